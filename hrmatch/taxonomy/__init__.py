@@ -1,0 +1,1 @@
+"""Concepts and their relations: loading, compiling and shortest paths."""
