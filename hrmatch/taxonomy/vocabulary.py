@@ -1,0 +1,61 @@
+"""Vocabulary tables, the form in which the core is written and extended, as SKOS."""
+
+import csv
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from urllib.parse import quote
+
+from rdflib import RDF, SKOS, Graph, Literal, URIRef
+
+from hrmatch.errors import InputError
+from hrmatch.profiles import FACETS
+from hrmatch.resources import shipped
+from hrmatch.taxonomy.concepts import CORE
+from hrmatch.taxonomy.skos import HR
+
+Rows = Iterable[tuple[int, Mapping[str, str]]]
+
+_TEXT_COLUMNS = {"synonyms": SKOS.altLabel, "ambiguous": HR.ambiguousLabel, "code": SKOS.notation}
+
+
+def core_graph() -> Graph:
+    graph = Graph(store="SimpleMemory")
+    for path in sorted(shipped("kb", "vocabulary").glob("*.csv")):
+        with path.open(encoding="utf-8", newline="") as file:
+            add_table(graph, path, enumerate(csv.DictReader(file), start=2))
+    return graph
+
+
+def add_table(graph: Graph, path: Path, rows: Rows) -> None:
+    """Add a table's concepts. Their facet is the `facet` column, else the start of the file's name."""
+    usual = next((facet for facet in FACETS if path.name.lower().startswith(facet[:5])), "skills")
+    for number, row in rows:
+        label = row["label"].strip()
+        stated = row.get("facet", "").strip().lower() or usual
+        facet = next((facet for facet in FACETS if stated[:5] == facet[:5]), None)
+        if not label or facet is None:
+            raise InputError(f"{path}, row {number}: give a label, and as facet one of {', '.join(FACETS)}.")
+        concept = _uri(facet, label)
+        graph.add((concept, RDF.type, SKOS.Concept))
+        graph.add((concept, HR.facet, HR[facet]))
+        graph.add((concept, SKOS.prefLabel, Literal(label, lang="en")))
+        for column, predicate in _TEXT_COLUMNS.items():
+            for value in _values(row, column):
+                graph.add((concept, predicate, Literal(value, lang=None if column == "code" else "en")))
+        for predicate, column, target_facet in (
+            (SKOS.broader, "broader", facet),
+            (HR.implies, "implies", "skills" if facet == "occupations" else facet),
+            (SKOS.exactMatch, "esco", facet),
+        ):
+            for value in _values(row, column):
+                graph.add((concept, predicate, _uri(target_facet, value)))
+
+
+def _values(row: Mapping[str, str], column: str) -> list[str]:
+    return [value.strip() for value in row.get(column, "").replace("\n", "|").split("|") if value.strip()]
+
+
+def _uri(facet: str, name: str) -> URIRef:
+    if name.startswith(("http://", "https://", "urn:")):
+        return URIRef(name)
+    return URIRef(f"{CORE}{facet}:{quote('_'.join(name.casefold().split()), safe='')}")
