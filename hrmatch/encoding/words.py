@@ -38,14 +38,18 @@ def fold(word: str) -> str:
     return "".join(c for c in unicodedata.normalize("NFKD", word.casefold()) if not unicodedata.combining(c))
 
 
+def american(word: str) -> str:
+    for pattern, replacement in language()["words"]["spellings"]:
+        word = re.sub(pattern, replacement, word)
+    return word
+
+
 @lru_cache(maxsize=200_000)
 def stem(word: str) -> str:
     """The Snowball stem of a folded word, the same for British and American spellings."""
     if not hasattr(_stemmers, "english"):
         _stemmers.english = Stemmer.Stemmer("english")
-    for pattern, replacement in language()["words"]["spellings"]:
-        word = re.sub(pattern, replacement, word)
-    return _stemmers.english.stemWord(word)
+    return _stemmers.english.stemWord(american(word))
 
 
 def words(text: str) -> list[str]:
@@ -58,9 +62,13 @@ def stems(text: str) -> list[str]:
     return [stem(word) for word in words(text) if word not in stop]
 
 
+def word_key(stem: str) -> int:
+    return zlib.crc32(stem.encode())
+
+
 def word_keys(stems: Iterable[str]) -> np.ndarray:
     """The sorted, distinct uint32 keys of `stems`, numbers left out."""
-    return np.unique(np.array([zlib.crc32(s.encode()) for s in stems if not s.isdigit()], np.uint32))
+    return np.unique(np.array([word_key(s) for s in stems if not s.isdigit()], np.uint32))
 
 
 @lru_cache(maxsize=200_000)

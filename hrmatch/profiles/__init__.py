@@ -13,7 +13,7 @@ from hrmatch.profiles.profile import (
     Section,
     Step,
 )
-from hrmatch.profiles.records import FACETS, KINDS, Entry, Facet, Kind, Priority, Record
+from hrmatch.profiles.records import FACETS, KINDS, Correction, Entry, Facet, Kind, Priority, Record
 from hrmatch.profiles.terms import SENIORITIES, CourseTerms, Pay, Place, Terms
 
 __all__ = [
@@ -25,6 +25,7 @@ __all__ = [
     "SHARED_FACETS",
     "UNLINKED",
     "Chunk",
+    "Correction",
     "CourseTerms",
     "Entry",
     "Facet",

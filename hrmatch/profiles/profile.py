@@ -5,6 +5,7 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
+from hrmatch.profiles.levels import level_name
 from hrmatch.profiles.records import Facet, Priority
 from hrmatch.profiles.terms import CourseTerms, Terms
 
@@ -62,6 +63,15 @@ class Requirement(Struct, frozen=True, array_like=True):
         return " or ".join(self.labels)
 
     @property
+    def short_label(self) -> str:
+        """With its level, and at most two of its alternatives."""
+        label = " or ".join(self.labels[:2]) + (" etc." if len(self.labels) > 2 else "")
+        level = level_name(self.facet, self.steps[0].level)
+        if level is None:
+            return label
+        return f"{level} in {label}" if self.facet == "education" else f"{label} {level}"
+
+    @property
     def priority(self) -> Priority:
         return self.steps[0].priority
 
@@ -79,12 +89,14 @@ class Profile(Struct, frozen=True, omit_defaults=True):
 
     id: str
     title: str = ""
+    occupation: str = ""  # the concept of an offer's title, or of a person's latest role
     items: tuple[Item, ...] = ()
     requirements: tuple[Requirement, ...] = ()
     wishes: tuple[str, ...] = ()  # concept URIs
     chunks: tuple[Chunk, ...] = ()
     vectors: bytes = b""  # int8, a row for each chunk
     words: bytes = b""  # uint32 keys of the chunks' distinct stems, sorted
+    emphasis: bytes = b""  # for an offer, a float32 weight for each of its words
     terms: Terms = Terms()  # from structured fields, so they may exclude
     seniority: int | None = None  # a place in SENIORITIES, from the terms or else read from the text
     complete: tuple[Facet, ...] = ()  # facets given as structured lists, where absence means "has none"

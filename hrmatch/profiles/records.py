@@ -1,7 +1,7 @@
 """A record: what a user's file says, before anything is linked to the knowledge base."""
 
 import datetime
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Any, Literal, get_args
 
 from msgspec import Meta, Struct
 
@@ -27,6 +27,14 @@ class Entry(Struct, frozen=True, omit_defaults=True):
     priority: Priority = "required"
     weight: Annotated[float, Meta(gt=0, le=100)] = 1.0
     mandatory: bool = False  # a licence without which nobody may do the job
+
+
+class Correction(Struct, frozen=True, omit_defaults=True):
+    """Entries to take out, entries to put in or replace, and fields of `Terms` to set."""
+
+    removed: tuple[Entry, ...] = ()
+    added: tuple[Entry, ...] = ()
+    terms: dict[str, Any] = {}
 
 
 class Record(Struct, frozen=True, omit_defaults=True):

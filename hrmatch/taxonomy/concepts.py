@@ -5,6 +5,8 @@ from msgspec import Struct
 from hrmatch.profiles import Facet
 
 CORE = "urn:hrmatch:core:"
+ANY_FIELD = f"{CORE}education:any_field"
+UNSTATED_FIELD = f"{CORE}education:unstated_field"
 
 
 class Concept(Struct, frozen=True, omit_defaults=True):

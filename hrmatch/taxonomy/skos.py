@@ -65,7 +65,11 @@ def read_skos(graph: Graph, name: str, *, core: bool = False) -> Source:
         labels = _labels(resources, about, "prefLabel")
         if not labels or {SKOS.ConceptScheme, SKOS.Collection, SKOS.OrderedCollection} & set(about[RDF.type]):
             continue
-        others = (*labels[1:], *_labels(resources, about, "altLabel"), *_labels(resources, about, "hiddenLabel"))
+        others = (
+            *labels[1:],
+            *_labels(resources, about, "altLabel"),
+            *_labels(resources, about, "hiddenLabel"),
+        )
         loose = str(subject).startswith("http://data.europa.eu/esco/")
         concepts.append(
             Concept(

@@ -1,0 +1,53 @@
+"""The command line: parse, call the Python API, print. Numeric libraries load only inside a command."""
+
+import os
+import sys
+from typing import Any
+
+import click
+
+from hrmatch.cli import answers, costs, demo, evaluating, knowledge, planning, querying, records
+from hrmatch.cli.options import Settings
+from hrmatch.cli.output import printable
+from hrmatch.errors import HrmatchError
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except HrmatchError as error:
+            raise click.ClickException(printable(str(error))) from error
+        except OSError as error:
+            if isinstance(error, BrokenPipeError):
+                raise
+            raise click.ClickException(
+                printable(f"{error}. Check the path, its permissions and the free space.")
+            ) from error
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.option("-w", "--workspace", metavar="DIR", help="The workspace. Default: $HRMATCH_WORKSPACE, else ./.hrmatch")
+@click.option("--encoder", metavar="MODEL", help="For a new workspace or `match`: a local model folder, or `none`.")
+@click.version_option(package_name="hrmatch")
+@click.pass_context
+def cli(context: click.Context, workspace: str | None, encoder: str | None) -> None:
+    """Match CVs and job offers through a knowledge base, and explain every score.
+
+    \b
+    hrmatch demo
+    hrmatch match advert.txt cvs/
+    hrmatch add cvs cvs/ && hrmatch add jobs advert.txt && hrmatch top --job advert
+    """
+    context.obj = Settings(workspace, encoder)
+
+
+for _module in (demo, answers, records, knowledge, costs, querying, planning, evaluating):
+    for _command in _module.COMMANDS:
+        cli.add_command(_command)
+
+
+def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are small; starting threads costs more
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    cli(prog_name="hrmatch")

@@ -1,0 +1,231 @@
+"""Linking passages, phrases and job titles to concepts: by name first, then by meaning."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from hrmatch.encoding.encoder import Encoder
+from hrmatch.encoding.frequencies import common_words
+from hrmatch.encoding.vectors import centred
+from hrmatch.encoding.words import WORD, stems, stop_words, words
+from hrmatch.extraction.dates import without_dates
+from hrmatch.extraction.mentions import Mention, MentionFinder, tokens_of
+from hrmatch.extraction.patterns import cue, pattern, patterns
+from hrmatch.extraction.spelling import Speller
+from hrmatch.profiles import UNLINKED, Facet
+from hrmatch.taxonomy.semantic import SemanticRanker
+from hrmatch.taxonomy.taxonomy import Taxonomy
+
+_CANDIDATES = 4
+_LIKELY = 0.4  # the least probability at which a link by meaning is kept
+_LIKELY_TITLE = 0.15
+
+
+class Link(NamedTuple):
+    """A concept, or an unlinked phrase, and where a passage says it. A link by meaning spans the passage."""
+
+    facet: Facet
+    concept: str
+    label: str
+    confidence: float
+    start: int = 0
+    end: int = 0
+    named: bool = True
+
+
+class Meanings(NamedTuple):
+    vectors: np.ndarray  # the encoder's own
+    links: list[list[Link]]
+
+
+def unlinked(facet: Facet, phrase: str, start: int = 0, end: int = 0) -> Link:
+    """A phrase that no concept covers. It matches another with the same stems."""
+    key = "-".join(stems(phrase) or words(phrase)).replace("#", "%23") or phrase.encode().hex()
+    return Link(facet, f"{UNLINKED}{facet}:{key}", phrase, 1.0, start, end)
+
+
+class Linker:
+    def __init__(self, taxonomy: Taxonomy, encoder: Encoder) -> None:
+        self.taxonomy, self.encoder = taxonomy, encoder
+        self.finder = MentionFinder(taxonomy)
+        self.ranker = SemanticRanker(taxonomy.semantics, encoder)
+
+    @cached_property
+    def speller(self) -> Speller:
+        return Speller({word for c in self.taxonomy.concepts for word in WORD.findall(" ".join(c.names).lower())})
+
+    @cached_property
+    def _title_words(self) -> tuple[set[str], set[str]]:
+        """The words that end the core's job titles, and those that go before them."""
+        titles = [
+            words(name.partition(" of ")[0])
+            for concept in self.taxonomy.concepts
+            if concept.facet == "occupations" and concept.core and not concept.group
+            for name in (concept.label, *concept.synonyms)
+        ]
+        heads, others = (
+            Counter(title[-1] for title in titles),
+            Counter(w for title in titles for w in title[:-1]),
+        )
+        return {word for word in heads if heads[word] >= others[word] / 3}, set(others)
+
+    def is_title_head(self, word: str) -> bool:
+        return word.lower() in self._title_words[0]
+
+    def is_about_work(self, headline: list[str]) -> bool:
+        """Whether a CV's first words are a job title or a skill ("Head Baker") and not a name ("Mark Baker")."""
+        text = " ".join(headline)
+        if any(self.taxonomy.find(text, facet) is not None for facet in ("occupations", "skills", "licences")):
+            return len(headline) > 1 or self.speller.knows(text)
+        return all(map(self.speller.knows, words(text))) and all(
+            word in self._title_words[1]
+            or (common_words().get(word, 0) > 0.03 and word not in stop_words() - {"of", "and"})
+            or any(rank.search(word) for rank in (pattern("titles", "rank"), *patterns("seniority").values()))
+            for word in words(text)[:-1]
+        )
+
+    def link(self, number: int, confidence: float = 1.0, start: int = 0, end: int = 0, named: bool = True) -> Link:
+        taxonomy = self.taxonomy
+        return Link(
+            taxonomy.facet(number),
+            taxonomy.uris[number],
+            taxonomy.labels[number],
+            confidence,
+            start,
+            end,
+            named,
+        )
+
+    def _of(self, mentions: Sequence[Mention]) -> list[Link]:
+        return [self.link(m.concept, m.confidence, m.start, m.end) for m in mentions]
+
+    def named_in(self, text: str, heading: str = "") -> list[Link]:
+        """The skills, job titles, languages and licences that a passage names."""
+        tokens = tokens_of(text)
+        listed = heading == "skills" or bool(pattern("layout", "list_lead").match(text))
+        licences = [m for m in self.finder.names_in(tokens, "licences") if _licence_is_meant(text, m, heading)]
+        titles = self.finder.names_in(tokens, "occupations")
+        skills = self.finder.skills_in(text, tokens, [*licences, *titles], listed)
+        languages = [
+            mention
+            for mention in self.finder.names_in(tokens, "languages")
+            if _language_is_meant(text, mention, heading) and self.taxonomy.concepts[mention.concept].core
+        ]
+        skills = [m for m in skills if not any(o.start <= m.start and m.end <= o.end for o in languages)]
+        return self._of([*skills, *titles, *languages, *licences])
+
+    def fields_in(self, text: str) -> list[Link]:
+        return self._of(self.finder.names_in(tokens_of(text), "education"))
+
+    def meanings(self, texts: Sequence[str]) -> Meanings:
+        """Each text's vector, and the skills that it probably means."""
+        ranking = self.ranker.rank("skills", [without_dates(text) for text in texts], _CANDIDATES)
+        links = [
+            [
+                self.link(number, round(score, 2), 0, len(text), named=False)
+                for number, score in zip(numbers, scores, strict=True)
+                if score >= _LIKELY and self._may_be_inferred(number)
+            ]
+            for text, numbers, scores in zip(texts, ranking.concepts.tolist(), ranking.scores.tolist(), strict=True)
+        ]
+        return Meanings(ranking.vectors, links)
+
+    def ranked(self, facet: Facet, texts: Sequence[str], k: int) -> list[list[tuple[int, float]]]:
+        """The k likeliest concepts for each text; none for a text without words."""
+        ranking = self.ranker.rank(facet, texts, k)
+        pairs = zip(texts, ranking.concepts.tolist(), ranking.scores.tolist(), strict=True)
+        return [list(zip(numbers, scores, strict=True)) if words(text) else [] for text, numbers, scores in pairs]
+
+    def _may_be_inferred(self, number: int) -> bool:
+        """A product is named or it is not there: nothing "means" Java, and JavaScript is not it."""
+        concept = self.taxonomy.concepts[number]
+        return concept.facet == "skills" and concept.label[0].islower() and not concept.ambiguous
+
+    def stored(self, vectors: np.ndarray) -> np.ndarray:
+        return centred(vectors, self.taxonomy.semantics["centre"])
+
+    def leftover(self, text: str, span: tuple[int, int], named: Sequence[Link]) -> Link | None:
+        """A list member as an unlinked phrase, unless the names found in it say all that it does."""
+        start, end = span
+        phrase = " ".join(cue("padding").sub("", text[start:end]).split()).strip(" .-")
+        inside = [link for link in named if link.start < end and start < link.end]
+        said = {word for link in inside for word in words(text[link.start : link.end])}
+        rest = [w for w in words(phrase) if w not in said and w not in stop_words() and not w.isdigit()]
+        if not rest or len(phrase.split()) > 4 or len(phrase) < 3 or (inside and all(map(self.speller.knows, rest))):
+            return None
+        return unlinked("skills", phrase, start, end)
+
+    def phrases(self, leftovers: Sequence[Link]) -> list[Link]:
+        """Unlinked phrases, each replaced by the skill that it means, unless it holds an unknown name."""
+        plain = sorted({link.label for link in leftovers if all(map(self.speller.knows, words(link.label)))})
+        meant = dict(zip(plain, self.meanings(plain).links, strict=True))
+        return [
+            meant[link.label][0]._replace(start=link.start, end=link.end) if meant.get(link.label) else link
+            for link in leftovers
+        ]
+
+    def titles(self, titles: Sequence[str]) -> Meanings:
+        """Each job title's vector and, if one fits, its occupation."""
+        bare = [" ".join(pattern("titles", "rank").sub("", title).split()) or title for title in titles]
+        ranking = self.ranker.rank("occupations", [title.lower() for title in bare], 1)
+        links = []
+        for title, numbers, scores in zip(bare, ranking.concepts.tolist(), ranking.scores.tolist(), strict=True):
+            found = [self.named_title(part) for part in re.split(r"\s?/\s?|\s(?:and|&)\s", title)]
+            whole = self.named_title(title)
+            guess = [self.link(numbers[0], round(0.6 + 0.4 * scores[0], 2), named=False)] if numbers else []
+            if whole and whole.confidence == 1:
+                links.append([whole])
+            elif len(found) > 1 and all(part and part.confidence == 1 for part in found):
+                links.append([part for part in found if part])
+            elif whole and (len(words(title[whole.start : whole.end])) > 1 or not guess or scores[0] < _LIKELY):
+                links.append([whole])
+            else:
+                links.append(guess if guess and scores[0] >= _LIKELY_TITLE else [])
+        return Meanings(ranking.vectors, links)
+
+    def named_title(self, title: str) -> Link | None:
+        mentions = self.finder.names_in(tokens_of(title), "occupations")
+        if not mentions:
+            return None
+        best = max(mentions, key=lambda m: (len(title[m.start : m.end].split()), m.end))
+        is_whole = not re.search(r"\w", title[: best.start] + title[best.end :])
+        return self.link(best.concept, 1.0 if is_whole else 0.9, best.start, best.end)
+
+    def implied(self, uri: str) -> list[Link]:
+        """The skills that follow from a skill or an occupation, directly or not."""
+        queue = [self.taxonomy.numbers[uri]] if uri in self.taxonomy.numbers else []
+        for number in queue:
+            further = (self.taxonomy.numbers[other] for other in self.taxonomy.concepts[number].implies)
+            queue.extend(other for other in further if other not in queue)
+        return [self.link(number) for number in queue[1:] if self.taxonomy.facet(number) == "skills"]
+
+
+def _licence_is_meant(text: str, mention: Mention, heading: str) -> bool:
+    said, spelling = text[mention.start : mention.end], mention.name.spelling
+    if not spelling:
+        return not re.search(r"\s[a-z]{1,2}$", said) or not text[mention.end :].strip(" .")
+    is_credential = heading == "licences" or bool(re.search(r"(?i)licen|certif|regist|qualif", text))
+    return said == spelling and (is_credential or (len(said) > 2 and said.isupper()))
+
+
+def _language_is_meant(text: str, mention: Mention, heading: str) -> bool:
+    """ "Fluent Polish" and "Polish B2" are; "polish floors" and "French cuisine" are not."""
+    following = re.match(r"[\s-]*([^\W\d_]\w*)", text[mention.end :])
+    word = following[1] if following else ""
+    level_or_cue = (
+        cue("language"),
+        cue("required"),
+        cue("preferred"),
+        *patterns("levels", "languages").values(),
+    )
+    if heading == "languages":
+        return True
+    if word and word.lower() not in stop_words() and not any(sign.fullmatch(word) for sign in level_or_cue):
+        return False
+    if any(sign.search(text) for sign in level_or_cue[:1] + level_or_cue[3:]):
+        return text[mention.start].isupper() or not mention.name.spelling
+    return text[mention.start].isupper() and heading not in ("education", "experience")

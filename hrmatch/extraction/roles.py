@@ -1,0 +1,83 @@
+"""Finding the jobs that a CV lists: a period, a title beside it, and the lines below."""
+
+import datetime
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from hrmatch.encoding.words import stop_words
+from hrmatch.extraction.dates import Period, find_period, without_dates
+from hrmatch.extraction.linker import Linker
+from hrmatch.extraction.passages import Line
+from hrmatch.extraction.patterns import pattern
+
+_WORKING = ("", "experience", "summary")
+_LONGEST_HEADER = 14
+
+
+class Role(NamedTuple):
+    title: str
+    period: Period | None
+    line: int  # where it starts
+    evidence: str
+    header: tuple[int, ...] = ()  # lines that say nothing but title, employer and dates
+
+
+def find_roles(lines: Sequence[Line], linker: Linker, today: datetime.date) -> list[Role]:
+    """Dated roles, and undated ones where a short line is a job title, such as the headline."""
+    roles: list[Role] = []
+    for number, line in enumerate(lines):
+        found = find_period(line.text, today) if line.heading != "education" else None
+        if found:
+            period, (start, end) = found
+            own = f"{line.text[:start]} | {line.text[end:]}"
+            taken = roles[-1].header if roles else ()
+            beside = [n for n in (number - 1, number + 1, number - 2, number + 2) if n not in taken]
+            nearby = [(n, lines[n].text) for n in beside if 0 <= n < len(lines) and _is_header(lines[n], line, today)]
+            titled = ((n, title_in(text, linker)) for n, text in ((number, own), *nearby))
+            at, title = next(((n, title) for n, title in titled if title), (number, ""))
+            if title or (line.heading in _WORKING and len(own.split()) <= _LONGEST_HEADER):
+                header = {n for n in (at, number) if len(without_dates(lines[n].text).split()) <= _LONGEST_HEADER}
+                evidence = " ".join(lines[n].text for n in sorted({at, number}))[:200]
+                roles.append(Role(title, period, min(at, number), evidence, tuple(header)))
+    dated = {number for role in roles for number in (role.line, *role.header)}
+    for number, line in enumerate(lines):
+        is_headline = number < 2 and not line.heading
+        if number not in dated and (is_headline or (not dated and line.heading in _WORKING)):
+            lead = pattern("titles", "part_break").split(line.text)[0]
+            title = title_in(lead, linker)
+            if title and len(lead.split()) <= len(title.split()) + 2 and not pattern("titles", "wish").search(lead):
+                header = (number,) if len(line.text.split()) <= len(title.split()) + 1 else ()
+                roles.append(Role(title, None, number, line.text[:200], header))
+    return sorted(roles, key=lambda role: role.line)
+
+
+def _is_header(line: Line, dated: Line, today: datetime.date) -> bool:
+    is_short = len(line.text.split()) <= 10 and not re.search(r"[a-z]{4}\.$", line.text)
+    return is_short and line.heading == dated.heading and not find_period(line.text, today)
+
+
+def title_in(text: str, linker: Linker) -> str:
+    """The job title among a line's employer and place: the words around one such as "manager" or "baker"."""
+    for part in pattern("titles", "part_break").split(text)[:6]:
+        words = re.findall(r"[\w&+#.'’-]+|/", part)[:12]
+        heads = [place for place, word in enumerate(words) if linker.is_title_head(word.strip("."))]
+        if not heads:
+            continue
+        first, last = heads[0], heads[0]
+        for head in heads:
+            last = head if head - last <= 4 else last
+        while first and heads[0] - first < 3 and _extends(words[first - 1], linker):
+            first -= 1
+        if last + 2 < len(words) and words[last + 1].lower() == "of":
+            last += 2 + (
+                last + 3 < len(words)
+                and linker.taxonomy.find(" ".join(words[last + 2 : last + 4]), "skills") is not None
+            )
+        return " ".join(words[first : last + 1]).strip(" /&-.")
+    return ""
+
+
+def _extends(word: str, linker: Linker) -> bool:
+    is_known = word.isupper() or not word.isalpha() or linker.speller.knows(word)
+    return is_known and not word.isdigit() and (word.isupper() or word.lower() not in stop_words() - {"and"})

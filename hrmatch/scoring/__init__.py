@@ -1,0 +1,1 @@
+"""The cost model, the set edit distance, the other criteria and the explanation."""

@@ -1,0 +1,80 @@
+"""A cost model's insertion and deletion costs, laid over a taxonomy."""
+
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from hrmatch.errors import NotFoundError
+from hrmatch.profiles import FACETS
+from hrmatch.scoring.assignment import UNIT
+from hrmatch.scoring.costs import Costs, Deletion, Insertion, all_costs, report
+from hrmatch.scoring.pool import Pool
+from hrmatch.taxonomy.taxonomy import Taxonomy
+
+
+class PriceList:
+    def __init__(self, costs: Costs, taxonomy: Taxonomy) -> None:
+        self._costs, self._taxonomy = costs, taxonomy
+        report(costs.name, unknown_concepts(msgspec.to_builtins(costs), taxonomy))
+        self._insertion = _by_concept(costs.insertion, taxonomy)
+        self._deletion = np.append(np.rint(_by_concept(costs.deletion, taxonomy) * UNIT), 0)
+        self.penalises = max(all_costs(costs.deletion)) > 0
+        self.rewards = min(all_costs(costs.deletion)) < 0
+
+    def prices(self, needs: np.ndarray, concepts: np.ndarray, facets: np.ndarray) -> np.ndarray:
+        """The price of each step of each packed requirement, given all their concepts (-1 if unlinked).
+
+        Of several concepts that would do, the cheapest to acquire sets the price. Where there are two
+        steps, additive weighting shares the insertion cost between them.
+        """
+        if not len(needs):
+            return np.zeros((0, 2), np.int64)
+        by_facet = np.array([getattr(self._costs.insertion, facet) for facet in FACETS])
+        options = np.where(concepts >= 0, self._insertion[concepts], by_facet[facets])
+        insertion = np.minimum.reduceat(options, np.cumsum(needs["options"]) - needs["options"])[:, None]
+        weights = needs["weight"] * np.where(needs["preferred"], self._costs.prices.preferred, 1.0)
+        if self._costs.prices.weighting == "additive":
+            prices = weights + insertion * weights / weights.sum(axis=1, keepdims=True)
+        else:
+            prices = insertion * weights
+        return np.ceil(np.round(prices * UNIT, 3)).astype(np.int64)
+
+    def reward_cap(self, needs: np.ndarray) -> int:
+        """R: below every required price, and independent of the insertion costs."""
+        if not self.rewards:
+            return 0
+        lightest = needs["weight"][~needs["preferred"][:, 0], 0].min(initial=1.0)
+        return int(self._costs.prices.reward_cap * lightest * UNIT)
+
+    def deletions(self, pool: Pool) -> np.ndarray:
+        """The deletion cost of each of a pool's concepts."""
+        if not (self.penalises or self.rewards):
+            return np.zeros(len(pool.keys), np.int64)
+        return self._deletion[self._taxonomy.numbers_of_keys(pool.keys)].astype(np.int64)
+
+
+def unknown_concepts(tables: dict[str, Any], taxonomy: Taxonomy) -> list[str]:
+    """A mistake for each name in a model's tables, checked or not, that is no concept."""
+    mistakes = []
+    for operation, kind in ((o, k) for o in ("insertion", "deletion") for k in ("subtrees", "concepts")):
+        named = tables[operation].get(kind) if isinstance(tables[operation], dict) else None
+        for name in named if isinstance(named, dict) else ():
+            try:
+                taxonomy.require(name)
+            except NotFoundError as error:
+                mistakes.append(f"{operation}.{kind}: {error}")
+    return mistakes
+
+
+def _by_concept(table: Insertion | Deletion, taxonomy: Taxonomy) -> np.ndarray:
+    def named(kind: str) -> list[tuple[int, float]]:
+        return [(taxonomy.require(name), cost) for name, cost in getattr(table, kind).items()]
+
+    costs = np.array([getattr(table, facet) for facet in FACETS], float)[taxonomy.arrays["facets"]]
+    subtrees = [(taxonomy.subtree(number), cost) for number, cost in named("subtrees")]
+    for members, cost in sorted(subtrees, key=lambda subtree: (-len(subtree[0]), subtree[1])):
+        costs[members] = cost
+    for number, cost in named("concepts"):
+        costs[number] = cost
+    return costs

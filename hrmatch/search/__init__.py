@@ -1,0 +1,1 @@
+"""Finding the best matches without scoring every pair."""

@@ -1,0 +1,1 @@
+"""The records, in SQLite, and the indexes derived from them."""

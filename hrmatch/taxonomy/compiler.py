@@ -1,0 +1,73 @@
+"""Compiling the core and a user's sources into arrays, cached per user by content."""
+
+import hashlib
+from collections.abc import Sequence
+
+import msgspec
+import numpy as np
+from filelock import FileLock
+
+from hrmatch.arrays import Arrays, save_arrays, starts_of
+from hrmatch.encoding.encoder import Encoder
+from hrmatch.encoding.vectors import SCALE, centred
+from hrmatch.encoding.words import concept_key, language, stems, word_keys
+from hrmatch.profiles import FACETS
+from hrmatch.resources import cache_folder, shipped
+from hrmatch.taxonomy.concepts import Source
+from hrmatch.taxonomy.embeddings import Progress
+from hrmatch.taxonomy.taxonomy import SourceNote, Summary, Taxonomy
+
+_VERSION = 1
+
+
+def compile_taxonomy(sources: Sequence[Source], encoder: Encoder, progress: Progress | None = None) -> Taxonomy:
+    """The core overlaid on `sources`."""
+    from hrmatch.taxonomy.semantic import SEMANTICS_VERSION
+
+    sources = sorted(sources, key=lambda source: source.name)
+    core = [path.read_bytes() for path in sorted(shipped("kb", "vocabulary").glob("*.csv"))]
+    content = (_VERSION, SEMANTICS_VERSION, encoder.fingerprint, language()["words"], core, sources)
+    digest = hashlib.sha256(msgspec.msgpack.encode(content)).hexdigest()[:16]
+    folder = cache_folder("taxonomies") / digest
+    with FileLock(folder.with_suffix(".lock")):
+        if not folder.exists():
+            save_arrays(folder, _compile(sources, encoder, progress))
+    return Taxonomy(folder)
+
+
+def _compile(sources: Sequence[Source], encoder: Encoder, progress: Progress | None) -> Arrays:
+    from hrmatch.taxonomy.edges import edge_arrays
+    from hrmatch.taxonomy.names import index_names
+    from hrmatch.taxonomy.overlay import overlay
+    from hrmatch.taxonomy.semantic import fit_semantics
+    from hrmatch.taxonomy.sources import read_core
+
+    core = read_core()
+    concepts, warnings = overlay(core, sources)
+    number = {concept.uri: place for place, concept in enumerate(concepts)}
+    links = [(number[parent], place) for place, concept in enumerate(concepts) for parent in concept.broader]
+    parents, children = np.array(sorted(links), np.int32).T
+    semantics = fit_semantics(concepts, encoder, progress)
+    words = [word_keys(stems(concept.label)) for concept in concepts]
+    keys = np.array([concept_key(concept.uri) for concept in concepts], np.int64)
+    summary = Summary(
+        uris=[concept.uri for concept in concepts],
+        labels=[concept.label for concept in concepts],
+        aliases={other: number[c.uri] for c in concepts for other in c.same_as if other not in number},
+        sources=[SourceNote(source.name, len(source.concepts), source.notice) for source in (core, *sources)],
+        warnings=[*(warning for source in sources for warning in source.warnings), *warnings],
+    )
+    packed = {"summary": summary, "concepts": concepts, "names": index_names(concepts), "sources": sources}
+    return {
+        **{name: np.frombuffer(msgspec.msgpack.encode(value), np.uint8) for name, value in packed.items()},
+        **{f"semantic_{name}": array for name, array in semantics.items()},
+        **edge_arrays(concepts),
+        "keys": keys,
+        "key_order": np.argsort(keys),
+        "facets": np.array([FACETS.index(concept.facet) for concept in concepts], np.int8),
+        "children": np.ascontiguousarray(children),
+        "child_starts": starts_of(np.bincount(parents, minlength=len(concepts))),
+        "vectors": centred(semantics["vectors"] / np.float32(SCALE), semantics["centre"]),
+        "words": np.concatenate(words),
+        "word_starts": starts_of([len(own) for own in words]),
+    }

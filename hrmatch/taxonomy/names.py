@@ -1,0 +1,102 @@
+"""The index from a concept's names to the concept."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from enum import IntEnum
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from hrmatch.encoding.words import WORD, american, fold, language, stem
+from hrmatch.profiles import Facet
+from hrmatch.taxonomy.concepts import Concept
+
+_QUALIFIER = re.compile(r"\s*\(.*?\)")
+
+
+class Standing(IntEnum):
+    """How surely a name denotes its concept; lower is surer."""
+
+    NAME = 0
+    AMBIGUOUS = 1  # also an ordinary word: counts only in a list or beside related concepts
+    INVERTED = 2  # "managed projects" for "project management"
+    HINT = 3
+    HEADING = 4  # a group's title, found only when looked up whole
+
+
+class Name(NamedTuple):
+    concept: int
+    standing: Standing
+    spelling: str  # kept for an ambiguous name, whose capitals matter
+
+
+NameIndex = dict[Facet, dict[str, list[Name]]]
+
+
+@cache
+def _word_list(name: str) -> frozenset[str]:
+    return frozenset(language()["words"][name].split())
+
+
+def is_filler(word: str) -> bool:
+    """Whether names skip `word`. A capital A is a category, not an article."""
+    return word != "A" and word.lower() in _word_list("fillers")
+
+
+@lru_cache(maxsize=200_000)
+def forms(word: str, credential: bool = False) -> tuple[str, str]:
+    """A word's stem, by which it matches inside a name, and its singular, by which it ends one."""
+    word = american(fold(word))
+    if credential and word in _word_list("credentials"):
+        return "license", "license"
+    return stem(word), re.sub(r"(?<=\w{3})ies$", "y", word).removesuffix("s" if _is_plural(word) else "")
+
+
+def _is_plural(word: str) -> bool:
+    return len(word) > 3 and not word.endswith(("ss", "us", "is", "ics")) and word not in _word_list("singulars")
+
+
+def key_of(words: Sequence[str], facet: Facet) -> str:
+    """Only the last word keeps its form, so "account management" is not "account manager"."""
+    pairs = [forms(word, facet == "licences") for word in words]
+    return " ".join([*(pair[0] for pair in pairs[:-1]), *(pair[1] for pair in pairs[-1:])])
+
+
+def name_words(name: str) -> list[str]:
+    words = WORD.findall(re.sub(r"['’]s\b", "", name).replace("&", " and "))
+    return [word for word in words if not is_filler(word)] or words
+
+
+def index_names(concepts: Sequence[Concept]) -> NameIndex:
+    """Each key's concepts, the surest first; the core's come before others of the same standing."""
+    index: NameIndex = defaultdict(lambda: defaultdict(list))
+    for number, concept in enumerate(concepts):
+        for words, standing, spelling in _names(concept):
+            if words:
+                index[concept.facet][key_of(words, concept.facet)].append(Name(number, standing, spelling))
+    for names in (names for keys in index.values() for names in keys.values() if len(names) > 1):
+        ordered = sorted(names, key=lambda name: (name.standing, not concepts[name.concept].core))
+        names[:] = {name.concept: name for name in reversed(ordered)}.values()
+        names.sort(key=ordered.index)
+    return index
+
+
+def _names(concept: Concept) -> Iterator[tuple[list[str], Standing, str]]:
+    ambiguous = {name.casefold(): name for name in concept.ambiguous}
+    from_esco = not concept.core and bool(concept.hints or "/esco/" in concept.uri)
+    for name in (concept.label, *concept.synonyms):
+        words = name_words(name)
+        if concept.group:
+            yield words, Standing.HEADING, ""
+        elif name.casefold() in ambiguous:
+            yield words, Standing.AMBIGUOUS, ambiguous[name.casefold()]
+        elif from_esco and len(words) == 1 and concept.facet == "skills":
+            yield words, Standing.AMBIGUOUS, name
+        else:
+            yield words, Standing.NAME, ""
+            if concept.facet == "skills" and 2 <= len(words) <= 3 and words[-1].islower():
+                yield [words[-1], *words[:-1]], Standing.INVERTED, ""
+        if from_esco and (bare := _QUALIFIER.sub("", name)) != name:
+            yield name_words(bare), Standing.AMBIGUOUS, bare
+    for name in concept.hints:
+        yield name_words(name), Standing.HINT, ""

@@ -1,0 +1,134 @@
+"""A compiled taxonomy. Concepts are numbered by their place in `uris`."""
+
+from functools import cached_property
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from hrmatch.arrays import Arrays, find_sorted, load_arrays, ragged_take
+from hrmatch.errors import NotFoundError
+from hrmatch.profiles import FACETS, Facet
+from hrmatch.taxonomy.concepts import Concept, Source
+from hrmatch.taxonomy.names import NameIndex, Standing, key_of, name_words
+
+STEP = 1000  # edge lengths are integers, so a path is as long in one direction of search as in the other
+
+
+class SourceNote(msgspec.Struct, frozen=True):
+    name: str
+    concepts: int
+    notice: str
+
+
+class Summary(msgspec.Struct, frozen=True):
+    uris: list[str]
+    labels: list[str]
+    aliases: dict[str, int]
+    sources: list[SourceNote]
+    warnings: list[str]
+
+
+class Taxonomy:
+    """Opening maps the arrays; names and descriptions are decoded on first use."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.version = folder.name
+        self.arrays = load_arrays(folder)
+        self.summary = msgspec.msgpack.decode(self.arrays["summary"].data, type=Summary)
+        self.uris = self.summary.uris
+        self.labels = self.summary.labels
+        self.keys = self.arrays["keys"]
+        self.vectors = self.arrays["vectors"]
+        self.dimensions = self.vectors.shape[1]
+
+    def __len__(self) -> int:
+        return len(self.uris)
+
+    @cached_property
+    def concepts(self) -> list[Concept]:
+        return msgspec.msgpack.decode(self.arrays["concepts"].data, type=list[Concept])
+
+    @cached_property
+    def names(self) -> NameIndex:
+        return msgspec.msgpack.decode(self.arrays["names"].data, type=NameIndex)
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        """The number of each URI, including those of concepts that were merged into another."""
+        return self.summary.aliases | dict(zip(self.uris, range(len(self)), strict=True))
+
+    @cached_property
+    def _sorted_keys(self) -> np.ndarray:
+        return self.keys[self.arrays["key_order"]]
+
+    @property
+    def sources(self) -> list[Source]:
+        """What was added to the core."""
+        return msgspec.msgpack.decode(self.arrays["sources"].data, type=list[Source])
+
+    @property
+    def semantics(self) -> Arrays:
+        return {n.removeprefix("semantic_"): a for n, a in self.arrays.items() if n.startswith("semantic_")}
+
+    def facet(self, number: int) -> Facet:
+        return FACETS[self.arrays["facets"][number]]
+
+    def numbers_of_keys(self, keys: np.ndarray) -> np.ndarray:
+        """The concept that each index key stands for, or -1 for an unlinked phrase."""
+        places = find_sorted(self._sorted_keys, keys)
+        return np.where(places >= 0, self.arrays["key_order"][places], -1)
+
+    def subtree(self, number: int) -> np.ndarray:
+        """A concept and all that lie below it, sorted."""
+        found = frontier = np.array([number])
+        while len(frontier):
+            children = self.arrays["children"][ragged_take(self.arrays["child_starts"], frontier)[0]]
+            frontier = np.setdiff1d(children, found)
+            found = np.union1d(found, frontier)
+        return found
+
+    def find(self, name: str, facet: Facet | None = None) -> int | None:
+        """The concept with this URI or name. Without a facet, a label goes before any other name."""
+        if name in self.numbers:
+            return self.numbers[name] if facet in (None, self.facet(self.numbers[name])) else None
+        if facet is None and name in self.labels:
+            labelled = [number for number, label in enumerate(self.labels) if label == name]
+            if len(labelled) == 1:
+                return labelled[0]
+        words = name_words(name)
+        found = [
+            entry
+            for own in ([facet] if facet else FACETS)
+            for entry in self.names.get(own, {}).get(key_of(words, own), ())
+        ]
+        labelled = [entry.concept for entry in found if self.labels[entry.concept].casefold() == name.casefold()]
+        if labelled:
+            return min(labelled, key=lambda number: self.concepts[number].group)
+        found.sort(key=lambda entry: entry.standing)
+        undecided = len(found) > 1 and found[0].standing == found[1].standing == Standing.HINT
+        return found[0].concept if found and not undecided else None
+
+    def require(self, name: str, facet: Facet | None = None) -> int:
+        number = self.find(name, facet)
+        if number is None:
+            close = ", ".join(repr(self.labels[near]) for near, _ in self.search(name, 3))
+            advice = f"Did you mean {close}?" if close else "Look it up with `hrmatch kb search`."
+            raise NotFoundError(f"The knowledge base has no concept {name!r}. {advice}")
+        return number
+
+    def search(self, text: str, k: int, facet: Facet | None = None) -> list[tuple[int, float]]:
+        """The concepts with a name spelt most like `text`, each with a likeness in [0, 1]."""
+        from rapidfuzz import fuzz, process, utils
+
+        named = [(n, name) for n, c in enumerate(self.concepts) if facet in (None, c.facet) for name in c.names]
+        names = [name for _, name in named]
+        whole, part = (
+            process.cdist([text], names, scorer=scorer, processor=utils.default_process)[0]
+            for scorer in (fuzz.ratio, fuzz.token_set_ratio)
+        )
+        likeness = np.zeros(len(self))
+        is_label = np.array([name == self.labels[number] for number, name in named])
+        np.maximum.at(likeness, [n for n, _ in named], (whole + part) / 200 * np.where(is_label, 1, 0.95))
+        return [(int(n), float(likeness[n])) for n in np.argsort(-likeness, kind="stable")[:k] if likeness[n] >= 0.6]

@@ -1,0 +1,102 @@
+"""The verbs that score: top and explain."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from hrmatch.errors import InputError
+from hrmatch.profiles import Profile
+from hrmatch.scoring.assignment import align, scratch_for
+from hrmatch.scoring.explanation import Explanation, explain, pair_warnings
+from hrmatch.scoring.scorer import Offer, Scorer
+from hrmatch.scoring.terms import Status
+from hrmatch.search.filters import Filters, filtered
+from hrmatch.search.top_cvs import Hit, top_cvs
+from hrmatch.search.top_jobs import top_jobs
+from hrmatch.store.snapshot import Corpus, Segment, Snapshot
+from hrmatch.workspace.browsing import title_of
+from hrmatch.workspace.results import Match, Shortlist
+from hrmatch.workspace.session import CostsName, Day, Session, require_positive
+
+_MET, _PARTLY = 0.75, 0.3  # shares of a requirement's price
+
+
+class Answers(Session):
+    def top(
+        self,
+        *,
+        job: str | None = None,
+        cv: str | None = None,
+        k: int = 10,
+        costs: CostsName = None,
+        as_of: Day = None,
+        exact: bool = False,
+        min_score: float = 0.0,
+        **filters: Any,
+    ) -> Shortlist:
+        """The best CVs for a job, or jobs for a CV. Whoever fails a hard constraint is left out.
+
+        `filters` are among, has, place, hours, contract and seniority. `exact` scores every pair
+        where a large pool would otherwise be narrowed first.
+        """
+        require_positive(k)
+        with self.scoring(costs, as_of) as (snapshot, scorer):
+            segments = candidates(snapshot, scorer, job, cv, Filters(**filters))
+            if job is not None:
+                return shortlist(scorer.offer(snapshot.profile("job", job)), snapshot, segments, k, exact, min_score)
+            person = snapshot.profile("cv", str(cv))
+            found = top_jobs(scorer, person, snapshot, segments, k, exact)
+            offers = [
+                (scorer.offer(snapshot.profile("job", hit.id)), hit) for hit in found.hits if hit.score >= min_score
+            ]
+            results = tuple(match for offer, hit in offers for match in matches(offer, [person], [hit], of_job=True))
+            return Shortlist(results, found.exact, found.excluded, person.warnings)
+
+    def explain(self, *, job: str, cv: str, costs: CostsName = None, as_of: Day = None) -> Explanation:
+        """A pair's constraints, criteria and alignment."""
+        with self.scoring(costs, as_of) as (snapshot, scorer):
+            return explain(scorer.offer(snapshot.profile("job", job)), snapshot.profile("cv", cv))
+
+
+def candidates(snapshot: Snapshot, scorer: Scorer, job: str | None, cv: str | None, filters: Filters) -> list[Segment]:
+    """The CVs that pass the filters if a job is named, or the jobs if a CV is."""
+    if (job is None) == (cv is None):
+        raise InputError("Name either a job or a CV.")
+    snapshot.require("cv" if cv is None else "job", filters.among or ())
+    return filtered(snapshot.segments("cv" if cv is None else "job"), filters, scorer)
+
+
+def shortlist(
+    offer: Offer, corpus: Corpus, segments: Sequence[Segment], k: int, exact: bool, min_score: float = 0
+) -> Shortlist:
+    found = top_cvs(offer, segments, k, exact)
+    hits = [hit for hit in found.hits if hit.score >= min_score]
+    results = tuple(matches(offer, [corpus.profile("cv", hit.id) for hit in hits], hits))
+    expires = offer.job.terms.expires
+    closed = (f"The vacancy closed on {expires}.",) if expires and expires < offer.scorer.as_of else ()
+    return Shortlist(results, found.exact, found.excluded, (*offer.job.warnings, *closed))
+
+
+def matches(offer: Offer, cvs: Sequence[Profile], hits: Sequence[Hit], of_job: bool = False) -> Iterator[Match]:
+    """Each hit with a summary of its alignment."""
+    job, pool = offer.job, offer.scorer.pack(*cvs)
+    haves, scratch = offer.haves(pool), scratch_for(offer.needs, pool.most_items)
+    checks = offer.checks(pool, pool.rows) if offer.can_exclude(pool) else []
+    prices = offer.needs.prices.sum(axis=1)
+    order = np.argsort(-prices, kind="stable")
+    labels = [job.requirements[place].short_label for place in order]
+    for row, (cv, hit) in enumerate(zip(cvs, hits, strict=True)):
+        align(offer.needs, haves, row, scratch)
+        shares = list(zip(labels, (scratch.met / prices)[order].tolist(), strict=True))
+        yield Match(
+            cv.id,
+            job.id,
+            hit.score,
+            title_of(job if of_job else cv, offer.scorer.taxonomy),
+            tuple(label for label, share in shares if share >= _MET),
+            tuple(label for label, share in shares if _PARTLY <= share < _MET),
+            tuple(label for label, share in shares if share < _PARTLY),
+            tuple(check.name for check in checks if check.statuses[row] == Status.UNKNOWN),
+            (*(job.warnings if of_job else ()), *pair_warnings(job, cv)),
+        )

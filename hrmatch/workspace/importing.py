@@ -1,0 +1,166 @@
+"""From paths and mappings to documents with settled ids, and from those to stored profiles."""
+
+import datetime
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from pathlib import Path, PurePath
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from hrmatch.documents import Document, Failure, find_files, record_from_mapping
+from hrmatch.errors import InputError
+from hrmatch.profiles import Kind
+from hrmatch.store.snapshot import Snapshot, Stored
+from hrmatch.store.writer import Writer, digest_of, wording_of
+from hrmatch.workspace.results import Added
+from hrmatch.workspace.session import Progress, StrPath
+from hrmatch.workspace.workers import Reader, Task, read_files
+
+Input = StrPath | Mapping[str, Any]
+
+_BATCH = 20_000  # records in one transaction; a record with text counts as many
+_TEXT_WEIGHT = 50
+
+
+def documents_of(
+    inputs: Iterable[Input], kind: Kind, columns: Mapping[str, str] | None = None
+) -> Iterator[Document | Failure]:
+    paths = []
+    for number, given in enumerate(inputs, 1):
+        if isinstance(given, str | os.PathLike):
+            paths.append(Path(given))
+            continue
+        try:
+            record = record_from_mapping(given, kind)
+            if not record.id:
+                raise InputError("It has no `id`. Give it one.")
+            yield Document(record, f"record {number}", "", True, msgspec.json.encode(given, enc_hook=str), "record")
+        except InputError as error:
+            yield Failure(f"record {number}", str(error))
+    files, failures = find_files(paths)
+    yield from failures
+    yield from read_files(files, kind, columns)
+
+
+class Ids:
+    """Only an explicit id, or the same file, updates a record; another file of that name gets its own id."""
+
+    def __init__(self, is_taken: Callable[[Document, str], bool] = lambda document, id: False) -> None:
+        self._is_taken = is_taken
+        self._given: dict[str, tuple[str, int]] = {}
+        self.warnings: list[str] = []
+
+    def settle(self, document: Document, known_as: str | None = None) -> Document | Failure | None:
+        """The document under its final id; None if this import has already had the very same."""
+        record = document.record
+        content = hash((record, document.explicit_id or document.path))
+        for id in [known_as or record.id] if known_as or document.explicit_id else _qualified(document):
+            if id in self._given and self._given[id][1] == content:
+                return None
+            if id in self._given and document.explicit_id:
+                return Failure(
+                    document.source,
+                    f"The id {id!r} is also that of {self._given[id][0]}. Give each record its own.",
+                )
+            if known_as or document.explicit_id or not (id in self._given or self._is_taken(document, id)):
+                break
+        if id != record.id and not known_as:
+            self.warnings.append(f"{document.source}: another file has the id {record.id!r}, so this one is {id!r}.")
+        self._given[id] = document.source, content
+        return replace(document, record=replace(record, id=id))
+
+
+def _qualified(document: Document) -> Iterator[str]:
+    folders = PurePath(document.path).parts[1:-1]
+    for depth in range(len(folders) + 1):
+        yield "/".join([*folders[len(folders) - depth :], document.record.id])
+        if depth == 1:
+            yield f"{folders[-1]}/{PurePath(document.path).name}"
+    yield from (f"{document.record.id}-{number}" for number in range(2, 1_000_000))
+
+
+class Import:
+    """One run of `add`. Each batch is one transaction, so a run that is killed can simply be repeated."""
+
+    def __init__(
+        self, writer: Writer, snapshot: Snapshot, reader: Reader, kind: Kind, progress: Progress | None
+    ) -> None:
+        self._writer, self._snapshot, self._reader, self._kind, self._progress = (
+            writer,
+            snapshot,
+            reader,
+            kind,
+            progress,
+        )
+        self._ids = Ids(self._is_taken)
+        self._counts = {"added": 0, "updated": 0, "unchanged": 0}
+        self._failed: list[Failure] = []
+        self._wordings: dict[bytes, str] = {}
+        self._done = 0
+
+    def run(self, documents: Iterable[Document | Failure], today: datetime.date) -> Added:
+        batch: list[tuple[Document, Stored, bool]] = []
+        weight = 0
+        for found in documents:
+            origin = "" if isinstance(found, Failure) or found.explicit_id else f"{found.path}\n{found.record.id}"
+            known_as = self._lookup("id", "path", origin) if origin else None
+            document = found if isinstance(found, Failure) else self._ids.settle(found, known_as)
+            if isinstance(document, Failure):
+                self._failed.append(document)
+                continue
+            stored = document and Stored(document.record, today, document.original, document.format, origin)
+            before = stored and self._lookup("digest", "id", stored.record.id)
+            if document is None or stored is None or before == digest_of(stored):
+                self._counts["unchanged"] += 1
+                continue
+            batch.append((document, stored, before is not None))
+            weight += _TEXT_WEIGHT if document.record.text else 1
+            if weight >= _BATCH:
+                self._store(batch)
+                batch, weight = [], 0
+        self._store(batch)
+        return Added(**self._counts, failed=tuple(self._failed), warnings=tuple(self._ids.warnings))
+
+    def _lookup(self, column: str, by: str, value: object) -> Any:
+        partial = " AND path != ''" if by == "path" else ""
+        query = f"SELECT {column} FROM records WHERE kind = ? AND {by} = ?{partial} LIMIT 1"
+        row = self._snapshot.connection.execute(query, (self._kind, value)).fetchone()
+        return row[0] if row else None
+
+    def _is_taken(self, document: Document, id: str) -> bool:
+        """The same bytes under the same name are the same document, even if its folder has moved."""
+        return self._lookup("original", "id", id) not in (None, document.original)
+
+    def _store(self, batch: list[tuple[Document, Stored, bool]]) -> None:
+        tasks = [
+            Task(
+                stored.record,
+                stored.added,
+                self._snapshot.corrections(self._kind, stored.record.id) if known else (),
+            )
+            for _, stored, known in batch
+        ]
+        profiles, records, total = [], [], self._done + len(batch)
+        for (document, stored, known), profile in zip(batch, self._reader.profiles(self._kind, tasks), strict=True):
+            self._done += 1
+            if self._progress:
+                self._progress(f"Reading {self._kind}s", self._done, total)
+            if isinstance(profile, InputError):
+                self._failed.append(Failure(document.source, str(profile)))
+                continue
+            profiles.append(profile)
+            records.append(stored)
+            self._counts["updated" if known else "added"] += 1
+            self._ids.warnings += [
+                f"{document.source}: {warning}" for warning in (*profile.warnings, *self._twin(stored))
+            ]
+        self._writer.put(self._kind, profiles, records)
+
+    def _twin(self, stored: Stored) -> list[str]:
+        wording, id = wording_of(stored.record), stored.record.id
+        if wording is None or self._kind != "cv":
+            return []
+        twin = self._lookup("id", "wording", wording) or self._wordings.setdefault(wording, id)
+        return [f"Likely a duplicate of {twin!r}: it has the same words."] if twin != id else []

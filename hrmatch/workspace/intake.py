@@ -1,0 +1,76 @@
+"""The verbs that change records: add, correct and erase."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from hrmatch.profiles import Facet
+from hrmatch.workspace.results import Added
+from hrmatch.workspace.session import Day, Session, day_of, kind_of
+
+if TYPE_CHECKING:
+    from hrmatch.workspace.importing import Input
+
+
+class Intake(Session):
+    def add(
+        self,
+        kind: str,
+        *inputs: "Input | Iterable[Input]",
+        columns: Mapping[str, str] | None = None,
+        as_of: Day = None,
+    ) -> Added:
+        """Import files, folders or dicts as "cvs", "jobs" or "courses". One bad input stops no other.
+
+        `as_of` is the day that "present" means in these documents. `columns` maps a table's headings to fields.
+        """
+        from hrmatch.workspace.generations import reader_for, up_to_date
+        from hrmatch.workspace.importing import Import, documents_of
+
+        own, today = kind_of(kind), day_of(as_of)
+        flat = (
+            one for given in inputs for one in ([given] if isinstance(given, str | os.PathLike | Mapping) else given)
+        )
+        with self.store.writing() as writer:
+            snapshot = up_to_date(self, writer)
+            run = Import(writer, snapshot, reader_for(self, snapshot.generation), own, self.progress)
+            return run.run(documents_of(flat, own, columns), today)
+
+    def correct(
+        self,
+        kind: str,
+        id: str,
+        *,
+        add: Sequence[str] = (),
+        remove: Sequence[str] = (),
+        facet: Facet | None = None,
+        terms: Mapping[str, Any] | None = None,
+        **details: Any,
+    ) -> None:
+        """Add, change or remove items by label or URI, or set terms. Corrections outlast every later reading.
+
+        `details` describe what is added, as in a structured record: level, months, expires, priority,
+        weight and mandatory. Adding what is already there changes it, and keeps the details not given.
+        """
+        from hrmatch.workspace.correcting import correction_of
+        from hrmatch.workspace.generations import reader_for, up_to_date
+
+        own = kind_of(kind)
+        with self.store.reading() as snapshot:
+            snapshot.require(own, [id])
+        with self.store.writing() as writer:
+            snapshot = up_to_date(self, writer)
+            extractor = reader_for(self, snapshot.generation).extractor
+            correction = correction_of(
+                snapshot.profile(own, id), own, extractor.linker, add, remove, facet, terms or {}, details
+            )
+            stored = snapshot.stored(own, id)
+            profile = extractor.profile(stored.record, own, stored.added, [*snapshot.corrections(own, id), correction])
+            writer.put(own, [profile], corrections=[(id, correction)])
+
+    def erase(self, kind: str, *ids: str) -> None:
+        """Remove records for good: afterwards no file of the workspace holds any of them."""
+        with self.store.reading():
+            pass
+        with self.store.writing() as writer:
+            writer.erase(kind_of(kind), list(dict.fromkeys(ids)))

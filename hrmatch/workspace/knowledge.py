@@ -1,0 +1,109 @@
+"""The verbs of the knowledge base: kb_add, kb_show, kb_search, kb_path and link."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from hrmatch.errors import InputError, NotFoundError
+from hrmatch.profiles import FACETS, Facet
+from hrmatch.scoring.costs import Costs, costs_file, load_costs, read_tables
+from hrmatch.scoring.prices import PriceList, unknown_concepts
+from hrmatch.taxonomy.paths import reach
+from hrmatch.taxonomy.taxonomy import Taxonomy
+from hrmatch.workspace.results import ConceptPath, KnowledgeBase, Linked, Ranked
+from hrmatch.workspace.session import CostsName, Session, StrPath, costs_of, require_positive
+
+
+class Knowledge(Session):
+    def kb_add(self, *sources: StrPath) -> KnowledgeBase:
+        """Add taxonomies ("esco", archives, folders, SKOS files, vocabulary tables) and re-link what is stored."""
+        from hrmatch.documents import read_table
+        from hrmatch.taxonomy.sources import read_sources
+        from hrmatch.workspace.generations import up_to_date
+
+        read = read_sources([Path(source) for source in sources], read_table)
+        with self.store.writing() as writer:
+            up_to_date(self, writer, read)
+        return self.kb_show()
+
+    def _knowledge(self, optional: bool = False) -> tuple[Taxonomy, str, str]:
+        """The taxonomy, the encoder's name and its fingerprint. Without a workspace, those that it would start with."""
+        try:
+            with self.store.reading() as snapshot:
+                return snapshot.taxonomy, snapshot.generation.encoder, snapshot.generation.fingerprint
+        except NotFoundError:
+            if self.is_named and not optional:
+                raise
+        from hrmatch.workspace.matching import temporary_knowledge
+
+        return temporary_knowledge((), self.encoder, self.progress)
+
+    def kb_show(self) -> KnowledgeBase:
+        taxonomy, encoder, _ = self._knowledge()
+        summary = taxonomy.summary
+        return KnowledgeBase(
+            taxonomy.version,
+            encoder,
+            dict(zip(FACETS, np.bincount(taxonomy.arrays["facets"]).tolist(), strict=True)),
+            {source.name: source.concepts for source in summary.sources},
+            tuple(source.notice for source in summary.sources if source.notice),
+            tuple(summary.warnings),
+        )
+
+    def kb_search(self, text: str, *, k: int = 10, facet: Facet | None = None) -> Sequence[Ranked]:
+        """The concepts with a name spelt most like `text`."""
+        require_positive(k)
+        taxonomy = self._knowledge()[0]
+        return [_ranked(taxonomy, number, score) for number, score in taxonomy.search(text, k, facet)]
+
+    def kb_path(self, have: str, need: str, *, costs: CostsName = None) -> ConceptPath:
+        """The shortest path from what a person has to what is needed. Beyond the radius it saves nothing."""
+        taxonomy, settings = self._knowledge()[0], costs_of(costs).paths
+        end = taxonomy.require(need)
+        start = taxonomy.find(have, taxonomy.facet(end))
+        start = taxonomy.require(have) if start is None else start
+        near = reach(taxonomy, end, settings)
+        similarity = float(near.similarities[near.concepts == start].sum())
+        found = reach(taxonomy, end, msgspec.structs.replace(settings, radius=1000))
+        path = found.path_from(start) if start in found.concepts else []
+        length = float(found.lengths[found.concepts == start][0]) if path else None
+        labels, uris = (tuple(names[number] for number in path) for names in (taxonomy.labels, taxonomy.uris))
+        return ConceptPath(labels, uris, length, similarity, 1 - similarity)
+
+    def costs_show(self, costs: CostsName = None) -> Costs:
+        """A preset or a file, with all that it inherits filled in."""
+        return costs_of(costs)
+
+    def costs_check(self, costs: CostsName = None) -> Costs:
+        """Raise an InputError that lists all of a model's mistakes, unknown concepts among them."""
+        taxonomy = self._knowledge(optional=True)[0]
+        if not isinstance(costs, Costs):
+            costs = load_costs(
+                costs or "default", unknown_concepts(read_tables(costs_file(costs or "default")), taxonomy)
+            )
+        PriceList(costs, taxonomy)
+        return costs
+
+    def link(self, facet: str, texts: Iterable[str], *, k: int = 10) -> Sequence[Linked]:
+        """Rank "skills" or "occupations" for each text, with the ranker that import uses."""
+        from hrmatch.workspace.workers import Reader
+
+        if facet not in ("skills", "occupations"):
+            raise InputError(f"{facet!r} cannot be linked. Choose skills or occupations.")
+        require_positive(k)
+        taxonomy, encoder, fingerprint = self._knowledge()
+        linker = Reader(taxonomy.folder, encoder, fingerprint).extractor.linker
+        texts, linked = [texts] if isinstance(texts, str) else list(texts), []
+        for start in range(0, len(texts), 200):
+            batch = texts[start : start + 200]
+            for text, found in zip(batch, linker.ranked(facet, batch, k), strict=True):  # type: ignore[arg-type]
+                linked.append(Linked(text, tuple(_ranked(taxonomy, *pair) for pair in found)))
+            if self.progress:
+                self.progress("Linking", len(linked), len(texts))
+        return linked
+
+
+def _ranked(taxonomy: Taxonomy, number: int, score: float) -> Ranked:
+    return Ranked(taxonomy.uris[number], taxonomy.labels[number], round(score, 4), taxonomy.facet(number))

@@ -1,0 +1,5 @@
+from hrmatch.workspace.session import Session
+
+
+class Planning(Session):
+    pass

@@ -1,0 +1,85 @@
+"""What every verb needs: the store, a scorer, and workers that read documents."""
+
+import datetime
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path
+from typing import Self
+
+from hrmatch.errors import InputError
+from hrmatch.profiles import KINDS, Kind
+from hrmatch.scoring.costs import Costs, load_costs, presets
+from hrmatch.scoring.scorer import Scorer
+from hrmatch.store.snapshot import Snapshot
+from hrmatch.store.store import Store
+from hrmatch.taxonomy.taxonomy import Taxonomy
+
+StrPath = str | os.PathLike[str]
+CostsName = str | Path | Costs | None
+Day = datetime.date | str | None
+Progress = Callable[[str, int, int], None]
+
+_load_preset = lru_cache(load_costs)
+_preset_names = lru_cache(presets)
+
+
+def kind_of(name: str) -> Kind:
+    """ "cv" and "cvs" name one kind."""
+    kind = next((kind for kind in KINDS if name.lower() in (kind, f"{kind}s")), None)
+    if kind is None:
+        raise InputError(f"{name!r} is no kind of record. Choose cvs, jobs or courses.")
+    return kind
+
+
+def day_of(day: Day) -> datetime.date:
+    if isinstance(day, str):
+        from hrmatch.documents import parse_date
+
+        return parse_date(day)
+    return day or datetime.date.today()
+
+
+def costs_of(costs: CostsName) -> Costs:
+    if isinstance(costs, Costs):
+        return costs
+    return _load_preset(costs or "default") if (costs or "default") in _preset_names() else load_costs(costs or "")
+
+
+def require_positive(k: int) -> None:
+    if k < 1:
+        raise InputError(f"k is {k}. Ask for at least one result.")
+
+
+class Session:
+    def __init__(
+        self, path: StrPath | None = None, *, encoder: str | None = None, progress: Progress | None = None
+    ) -> None:
+        named = path or os.environ.get("HRMATCH_WORKSPACE")
+        self.is_named = bool(named)
+        self.path = Path(named or ".hrmatch").expanduser().absolute()
+        self.store = Store(self.path)
+        self.progress = progress
+        self.encoder = encoder
+        self._scorers: dict[tuple[str, str, str, datetime.date], Scorer] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.store.close()
+
+    def scorer(self, taxonomy: Taxonomy, costs: CostsName = None, as_of: Day = None) -> Scorer:
+        """The last few scorers are kept, and with them the paths that they have found."""
+        model, day = costs_of(costs), day_of(as_of)
+        key = (taxonomy.version, model.name, model.version, day)
+        scorer = self._scorers.get(key) or Scorer(taxonomy, model, day)
+        self._scorers = dict(list(self._scorers.items())[-7:]) | {key: scorer}
+        return scorer
+
+    @contextmanager
+    def scoring(self, costs: CostsName = None, as_of: Day = None) -> Iterator[tuple[Snapshot, Scorer]]:
+        """One unchanging view of the workspace, and a scorer for it."""
+        with self.store.reading() as snapshot:
+            yield snapshot, self.scorer(snapshot.taxonomy, costs, as_of)
