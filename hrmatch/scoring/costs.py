@@ -97,6 +97,12 @@ class Calibration(Struct, frozen=True):
     far_km: Positive
 
 
+class Qualifying(Struct, frozen=True):
+    coverage: Share
+    role_floor: Share
+    confident: Share
+
+
 class Costs(Struct, frozen=True):
     """`kb/costs/default.toml` explains each field."""
 
@@ -110,6 +116,7 @@ class Costs(Struct, frozen=True):
     applicant: Applicant
     sections: Sections
     calibration: Calibration
+    qualifying: Qualifying
 
     @property
     def version(self) -> str:
