@@ -1,0 +1,120 @@
+"""Put a page's positioned text into reading order: columns in turn, tables row by row."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
+from statistics import median
+
+from msgspec import Struct
+
+_DATE = re.compile(r"\b(?:19|20)\d\d\b")
+_WORD = re.compile(r"[^\W\d_]{2,}")
+_FEWEST_LINES = 2
+_MOST_GUTTERS = 12
+_MOST_SPLITS = 6
+
+
+class Span(Struct, frozen=True):
+    """A stretch of one printed line. `top` is less than `bottom`; `order` is its turn in drawing."""
+
+    text: str
+    left: float
+    top: float
+    right: float
+    bottom: float
+    order: int
+
+    @property
+    def height(self) -> float:
+        return self.bottom - self.top
+
+    @property
+    def middle(self) -> float:
+        return (self.top + self.bottom) / 2
+
+
+def reading_order(spans: list[Span]) -> list[str]:
+    return [_line(row) for block in _blocks(spans, _MOST_SPLITS) for row in _rows(block)]
+
+
+def _blocks(spans: list[Span], splits: int) -> Iterator[list[Span]]:
+    """Cut at the gutter with the most text beside it, and again within each of the four pieces."""
+    spans = sorted(spans, key=lambda span: span.middle)
+    for gutter, start, stop in _gutters(spans) if splits else ():
+        left = [span for span in spans[start:stop] if span.left < gutter]
+        right = [span for span in spans[start:stop] if span.left >= gutter]
+        if _are_columns(left, right, share=(stop - start) / len(spans)):
+            for piece in (spans[:start], left, right, spans[stop:]):
+                yield from _blocks(piece, splits - 1)
+            return
+    yield spans
+
+
+def _gutters(spans: list[Span]) -> list[tuple[float, int, int]]:
+    """Each x at which several lines start, with each run of spans that does not cross it; longest first."""
+    edges = Counter(int(span.left) for span in spans)
+    first_end = min((span.right for span in spans), default=0)
+    found = []
+    for edge, count in edges.most_common(_MOST_GUTTERS):
+        gutter = edge - 2.0
+        if count >= _FEWEST_LINES and gutter > first_end:
+            crossing = [index for index, span in enumerate(spans) if span.left < gutter < span.right]
+            for before, after in pairwise([-1, *crossing, len(spans)]):
+                if after - before > 2 * _FEWEST_LINES:
+                    found.append((gutter, before + 1, after))
+    return sorted(found, key=lambda run: (run[1] - run[2], run[0]))
+
+
+def _are_columns(left: list[Span], right: list[Span], share: float) -> bool:
+    """Whether two sides are separate texts, rather than the dates, labels or levels of each other's rows."""
+    if min(len(left), len(right)) < _FEWEST_LINES or _are_dates(left) or _are_dates(right):
+        return False
+    if min(left[-1].bottom, right[-1].bottom) <= max(left[0].top, right[0].top):
+        return False
+    drawn = sorted([(span.order, 0) for span in left] + [(span.order, 1) for span in right])
+    switches = sum(a[1] != b[1] for a, b in pairwise(drawn))
+    if switches <= 1 + min(len(left), len(right)) // 5:
+        return True
+    return share > 0.6 and not _annotates(left, right) and not _annotates(right, left)
+
+
+def _are_dates(side: list[Span]) -> bool:
+    dates = sum(bool(_DATE.search(span.text)) and _is_mostly_date(span.text) for span in side)
+    return dates >= 0.3 * len(side)
+
+
+def _is_mostly_date(text: str) -> bool:
+    """A month may precede each year and a word may follow the last: "Baker 2018-2022" is more than that."""
+    words, years = len(_WORD.findall(text)), len(_DATE.findall(text))
+    return words <= 3 and not (words == 1 and years == 2 and text[0].isalpha())
+
+
+def _annotates(side: list[Span], other: list[Span]) -> bool:
+    """Whether a side drawn row by row is flush right, sparse, or made of labels or grades."""
+    lefts, rights = (Counter(round(getattr(span, edge) / 3) for span in side) for edge in ("left", "right"))
+    if max(rights.values()) > max(lefts.values()):
+        return True
+    beside = sum(side[0].top <= span.middle <= side[-1].bottom for span in other)
+    labels = sum(span.text.endswith(":") for span in side)
+    return len(side) < beside / 2 or labels >= len(side) / 2 or median(len(span.text) for span in side) <= 3
+
+
+def _rows(spans: list[Span]) -> Iterator[list[Span]]:
+    row: list[Span] = []
+    for span in spans:
+        if row and span.middle - row[0].middle > min(span.height, row[0].height) / 2:
+            yield row
+            row = []
+        row.append(span)
+    if row:
+        yield row
+
+
+def _line(row: list[Span]) -> str:
+    row = sorted(row, key=lambda span: span.left)
+    pieces = [row[0].text]
+    for before, span in pairwise(row):
+        if span.text != before.text or span.left >= before.right:
+            pieces += ["\t" if span.left - before.right > span.height else " ", span.text]
+    return "".join(pieces)

@@ -1,0 +1,178 @@
+"""A PDF page's visible text as positioned spans, with word gaps rebuilt from the glyphs' boxes.
+
+PDFium drops a space that is drawn on its own and then guesses it back too rarely, gluing words.
+"""
+
+import ctypes
+from collections import deque
+from collections.abc import Callable, Iterable
+from contextlib import closing
+from itertools import repeat
+from typing import Any
+
+import numpy as np
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+from numpy.typing import NDArray
+
+from hrmatch.documents import limits
+from hrmatch.documents.layout import Span
+from hrmatch.errors import InputError
+
+# Distances are in line heights.
+_WORD_GAP = 0.11
+_SPAN_GAP = 1.2
+_BACK_STEP = 1.5
+_PALE = 100  # text with a colour channel above this is checked against the rendered page
+_RENDER_SIDE = 1000
+_LINE_END_HYPHENS = (0x02, 0xFFFE)
+_LEFT, _TOP, _RIGHT, _BOTTOM = range(4)
+
+Boxes = NDArray[np.float32]
+Indices = NDArray[np.intp]
+Flags = NDArray[np.bool_]
+
+
+def _untyped(function: Any, result: type, arguments: int) -> Callable[..., Any]:
+    """The same C function taking plain addresses, which is several times cheaper to call."""
+    prototype = ctypes.CFUNCTYPE(result, ctypes.c_void_p, ctypes.c_int, *[ctypes.c_void_p] * arguments)
+    return prototype(ctypes.cast(function, ctypes.c_void_p).value or 0)
+
+
+_UNICODE = _untyped(raw.FPDFText_GetUnicode, ctypes.c_uint, 0)
+_BOX = _untyped(raw.FPDFText_GetLooseCharBox, ctypes.c_int, 1)
+_FILL = _untyped(raw.FPDFText_GetFillColor, ctypes.c_int, 4)
+
+
+def _fill(
+    function: Callable[..., Any], handle: int, glyphs: Iterable[int], out: NDArray, fields: int
+) -> None:
+    """Call the function for each glyph, with pointers into that glyph's row of `out`."""
+    start, stop = out.ctypes.data, out.ctypes.data + out.nbytes
+    pointers = [range(start + field * out.itemsize, stop, out.strides[0]) for field in range(fields)]
+    deque(map(function, repeat(handle), glyphs, *pointers), maxlen=0)
+
+
+def page_spans(page: pdfium.PdfPage) -> tuple[list[Span], list[str]]:
+    """The visible spans in drawing order, and the hidden words."""
+    with closing(page.get_textpage()) as text_page:
+        handle = ctypes.cast(text_page.raw, ctypes.c_void_p).value or 0
+        codes = _codes(text_page, handle)
+        inked = np.flatnonzero((codes > 0x20) & (codes != 0xA0))
+        if not len(inked):
+            return [], []
+        boxes = np.zeros((len(inked), 4), np.float32)
+        _fill(_BOX, handle, inked.tolist(), boxes, 1)
+        upright = _upright(boxes, raw.FPDFText_GetCharAngle(text_page, int(inked[len(inked) // 2])))
+        word_starts, span_starts = _breaks(upright, spaced=np.diff(inked) > 1)
+        starts = np.flatnonzero(word_starts)
+        colours = np.zeros((len(starts), 4), np.uint32)
+        _fill(_FILL, handle, inked[starts].tolist(), colours, 4)
+        unpainted = _unpainted(text_page, inked[starts], span_starts[starts])
+    hidden = _hidden(page, _enclose(boxes, starts), _enclose(upright, starts), colours, unpainted)
+    words = _words(codes[inked], starts)
+    spans = _spans(words, _enclose(upright, starts), np.cumsum(span_starts[starts]), np.flatnonzero(~hidden))
+    return spans, [f"{words[index]} " for index in np.flatnonzero(hidden)]
+
+
+def _codes(text_page: pdfium.PdfTextPage, handle: int) -> NDArray[np.uint32]:
+    count = text_page.count_chars()
+    if count > limits.TEXT_CHARACTERS:
+        raise InputError(f"a page has more than the limit of {limits.TEXT_CHARACTERS:,} characters")
+    units = np.zeros(2 * count + 1, np.uint16)
+    written = raw.FPDFText_GetText(text_page, 0, count, units.ctypes.data_as(ctypes.POINTER(ctypes.c_ushort)))
+    if written == count + 1:
+        codes = units[:count].astype(np.uint32)
+    else:
+        codes = np.fromiter(map(_UNICODE, repeat(handle), range(count)), np.uint32, count)
+    codes[np.isin(codes, _LINE_END_HYPHENS)] = ord("-")
+    return codes
+
+
+def _upright(boxes: Boxes, angle: float) -> Boxes:
+    """The boxes turned by quarters until the text runs from left to right."""
+    for _ in range(round(max(angle, 0) / (np.pi / 2)) % 4):
+        left, top, right, bottom = boxes.T
+        boxes = np.column_stack((-top, right, -bottom, left))
+    return boxes
+
+
+def _breaks(boxes: Boxes, spaced: Flags) -> tuple[Flags, Flags]:
+    """Which glyphs start a word, and which start a span: a stretch of one line without a wide gap."""
+    left, top, right, bottom = boxes.T
+    heights = top - bottom
+    height = np.maximum(np.maximum(heights[1:], heights[:-1]), 0.01)
+    smaller = np.minimum(heights[1:], heights[:-1])
+    gap = (left[1:] - right[:-1]) / height
+    apart = np.maximum(gap, (left[:-1] - right[1:]) / height)
+    overlap = np.minimum(top[1:], top[:-1]) - np.maximum(bottom[1:], bottom[:-1])
+    new_span = (overlap < smaller / 2) | (gap > _SPAN_GAP) | (apart > _BACK_STEP)
+    tracking = _tracking(gap, np.cumsum(new_span))
+    spaced = spaced & ((tracking < _WORD_GAP / 2) | (gap > 1.5 * tracking))
+    new_word = new_span | spaced | (gap > _WORD_GAP + tracking) | (smaller < height / 4)
+    return np.append(True, new_word), np.append(True, new_span)
+
+
+def _tracking(gap: Boxes, span: Indices) -> Boxes:
+    """The letter spacing of each gap's span: its median gap, if the span is long enough to tell."""
+    counts = np.bincount(span, minlength=1)
+    if not len(gap):
+        return gap
+    medians = gap[np.lexsort((gap, span))][np.minimum(np.cumsum(counts) - (counts + 1) // 2, len(gap) - 1)]
+    return np.where((counts >= 5) & (medians > 0), medians, 0)[span]
+
+
+def _enclose(boxes: Boxes, starts: Indices) -> Boxes:
+    low, high = np.minimum.reduceat(boxes, starts), np.maximum.reduceat(boxes, starts)
+    return np.column_stack((low[:, _LEFT], high[:, _TOP], high[:, _RIGHT], low[:, _BOTTOM]))
+
+
+def _words(codes: NDArray[np.uint32], starts: Indices) -> list[str]:
+    text = np.insert(codes, starts[1:], ord(" ")).astype("<u4").tobytes().decode("utf-32-le", "surrogatepass")
+    return text.split(" ")
+
+
+def _unpainted(text_page: pdfium.PdfTextPage, first_glyphs: Indices, starts_span: Flags) -> Flags:
+    """Which words are in a span drawn in the invisible mode, as the text layer of a scan is."""
+    modes = [
+        raw.FPDFTextObj_GetTextRenderMode(raw.FPDFText_GetTextObject(text_page, glyph))
+        for glyph in first_glyphs[starts_span].tolist()
+    ]
+    return (np.array(modes) == raw.FPDF_TEXTRENDERMODE_INVISIBLE)[np.cumsum(starts_span) - 1]
+
+
+def _hidden(page: pdfium.PdfPage, boxes: Boxes, upright: Boxes, colours: NDArray, unpainted: Flags) -> Flags:
+    """Words that are tiny, off the page, or leave no mark where they stand."""
+    left, bottom, right, top = page.get_bbox()
+    hidden = upright[:, _TOP] - upright[:, _BOTTOM] < limits.SMALLEST_POINTS
+    hidden |= (boxes[:, _RIGHT] < left) | (boxes[:, _LEFT] > right)
+    hidden |= (boxes[:, _TOP] < bottom) | (boxes[:, _BOTTOM] > top)
+    doubtful = ~hidden & (unpainted | (colours[:, :3].max(axis=1) > _PALE) | (colours[:, 3] < _PALE))
+    if doubtful.any():
+        page.set_rotation(0)
+        scale = _RENDER_SIDE / max(right - left, top - bottom)
+        pixels = page.render(scale=scale, may_draw_forms=False).to_numpy()
+        frames = ((boxes - (left, top, left, top)) * (scale, -scale, scale, -scale)).clip(0)
+        for index in np.flatnonzero(doubtful):
+            hidden[index] = _is_blank(pixels, *frames[index])
+    return hidden
+
+
+def _is_blank(pixels: NDArray[np.uint8], left: float, top: float, right: float, bottom: float) -> bool:
+    """Whether the middle of a word's box is of one colour. Neighbouring lines reach into its edges."""
+    margin = (bottom - top) / 5
+    patch = pixels[int(top + margin) : int(bottom - margin) + 1, int(left) : int(right) + 1]
+    return bool(patch.size) and int(np.ptp(patch, axis=(0, 1)).max()) < limits.LEAST_CONTRAST
+
+
+def _spans(words: list[str], boxes: Boxes, span_of_word: Indices, kept: Indices) -> list[Span]:
+    if not len(kept):
+        return []
+    starts = np.flatnonzero(np.diff(span_of_word[kept], prepend=-1))
+    shown = [words[index] for index in kept.tolist()]
+    bounds = zip(starts.tolist(), [*starts[1:].tolist(), len(shown)], strict=True)
+    frames = _enclose(boxes[kept], starts).tolist()
+    return [
+        Span(" ".join(shown[start:stop]), left, -top, right, -bottom, order)
+        for order, ((start, stop), (left, top, right, bottom)) in enumerate(zip(bounds, frames, strict=True))
+    ]

@@ -1,0 +1,41 @@
+"""What reading gives: documents and failures, and the parts that format readers hand over."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from msgspec import Struct
+
+from hrmatch.errors import InputError
+from hrmatch.profiles.records import Record
+
+
+class Document(Struct, frozen=True):
+    record: Record
+    source: str  # for messages: the path as given, with the archive member and the line or row
+    path: str  # the resolved path, with the archive member: the identity of the source file
+    explicit_id: bool  # False when the id was made from the file's name
+    original: bytes  # the file, or only this record's share of a file of many
+    format: str
+
+
+class Failure(Struct, frozen=True):
+    source: str
+    reason: str
+
+
+class Part(Struct, frozen=True):
+    """One record's loose fields as a format reader found them, or why it could not."""
+
+    fields: Mapping[str, Any] | InputError
+    original: bytes
+    place: str = ""  # "line 3"; empty when the record is the whole file
+    warnings: tuple[str, ...] = ()
+
+
+def hidden_text_warnings(pieces: list[str]) -> tuple[str, ...]:
+    """Flag text that a reader of the page would not see. It is counted and never quoted."""
+    count = sum(any(map(str.isalnum, word)) for word in "".join(pieces).split())
+    if not count:
+        return ()
+    words = "1 word" if count == 1 else f"{count} words"
+    return (f"hidden text ({words}: invisible, tiny or in the background's colour) was left out",)
