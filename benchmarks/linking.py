@@ -21,7 +21,7 @@ SETS: dict[str, tuple[Facet, Callable[[], Pairs]]] = {
     "tech_validation": ("skills", lambda: data.sentences("tech_validation").items()),
     "house_validation": ("skills", lambda: data.sentences("house_validation").items()),
 }
-DEPTHS = {"skills": 40, "occupations": 100}
+DEPTHS = {"skills": 32, "occupations": 100}
 
 
 def r_precision_at_5(ranked: Sequence[str], right: set[str]) -> float:

@@ -85,7 +85,7 @@ def skill_examples(course: Course) -> Iterator[Examples]:
         return [(text, uris) for text, uris in found.items() if uris]
 
     for name in ("tech_validation", "house_validation"):
-        yield course.examples("skills", list(data.sentences(name).items()), 0.13)
+        yield course.examples("skills", list(data.sentences(name).items()), 0.06)
         yield course.examples("skills", labelled(data.spans(name)), 0.04)
     yield course.examples("skills", sample(data.skillskape().items(), 5000), 0.45, 0.3)
     yield course.examples("skills", course.names("skills"), 0.06, esco_labels=False)

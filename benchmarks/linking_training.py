@@ -43,7 +43,7 @@ class Adam:
 
 
 def train(
-    sets: Sequence[Examples], members: int = 4, units: int = 24, steps: int = 1500, decay: float = 0.003
+    sets: Sequence[Examples], members: int = 4, units: int = 24, steps: int = 1000, decay: float = 0.01
 ) -> Network:
     """The mean of several networks' log odds, as one network that reads unscaled features."""
     examples = Examples(*map(np.concatenate, zip(*sets, strict=True)))

@@ -21,7 +21,7 @@ from hrmatch.taxonomy.semantic_words import (
     wording_of,
 )
 
-SHORTLIST = 40
+SHORTLIST = 32
 
 _VECTOR_FEATURES = (
     "text", "word", "phrase", "clause", "phrase taken", "label text", "label phrase",
@@ -32,8 +32,8 @@ _COMPARED = ("first pass", "text", "phrase", "name text", "best name weight", "t
 _COMPARED_COLUMNS = [_MEASURED.index(name) for name in _COMPARED]
 FEATURES = (*_MEASURED, *(f"{name} behind best" for name in _COMPARED), *PRIORS, "length", "unknown words")
 
-_LONGLIST = 160
-_NAME_BUDGET = 100  # a candidate's names compared, times the text's tokens
+_LONGLIST = 128
+_NAME_BUDGET = 70  # a candidate's names compared, times the text's tokens
 _TOKEN_SCALE = 256
 
 
@@ -57,7 +57,7 @@ class Shortlister:
 
     def shortlists(self, texts: Sequence[str], tokens: Sequence[np.ndarray], size: int) -> Iterator[Shortlist]:
         """The `size` likeliest concepts for each text, given the encoder's vectors for its tokens."""
-        projected = [self._project(own) for own in tokens]
+        projected = self._project(tokens)
         wholes = cosines(quantize(np.array([own.sum(axis=0) for own in projected])), self._gists)
         for text, own, whole in zip(texts, projected, wholes, strict=True):
             spans, wording = Spans(own), wording_of(self._lexicon, text)
@@ -69,10 +69,14 @@ class Shortlister:
             features = self._features(spans, wording, longlist[kept], first[kept])
             yield Shortlist(self._index["rows"][longlist[kept]], features)
 
-    def _project(self, tokens: np.ndarray) -> np.ndarray:
-        length = max(float(np.sqrt(np.square(tokens.sum(axis=0)).sum())) / len(tokens), 1e-9)
-        centred = np.rint((tokens / length - self._index["origin"]) * _TOKEN_SCALE)
-        return np.rint(centred @ self._index["projection"] / PROJECTION_SCALE)
+    def _project(self, tokens: Sequence[np.ndarray]) -> list[np.ndarray]:
+        """Each text's tokens, scaled so that their mean is a unit vector, in the index's space."""
+        lengths = (max(float(np.sqrt(np.square(own.sum(axis=0)).sum())) / len(own), 1e-9) for own in tokens)
+        centred = np.concatenate([own * (_TOKEN_SCALE / n) for own, n in zip(tokens, lengths, strict=True)])
+        centred -= self._index["origin"] * _TOKEN_SCALE
+        projected = np.rint(centred, out=centred) @ self._index["projection"]
+        projected /= PROJECTION_SCALE
+        return np.split(np.rint(projected, out=projected), np.cumsum([len(own) for own in tokens[:-1]], dtype=int))
 
     def _features(self, spans: Spans, wording: Wording, candidates: np.ndarray, first: np.ndarray) -> np.ndarray:
         words = word_features(self._lexicon, wording, candidates, SHORTLIST)
