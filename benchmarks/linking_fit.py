@@ -10,7 +10,7 @@ from pathlib import Path
 
 import linking_data as data
 import numpy as np
-from linking_training import Examples, train
+from linking_training import Examples, anchored, train
 from msgspec.structs import replace
 
 from hrmatch.encoding.encoder import DEFAULT_ENCODER, NO_ENCODER, Encoder, load_encoder
@@ -23,6 +23,9 @@ from hrmatch.taxonomy.semantic_network import network_path
 Pairs = Sequence[tuple[str, set[str]]]
 
 NO_SKILL = Path(__file__).with_name("linking_no_skill.txt")  # model-written lines of CVs and adverts
+
+# The sets list one or two of a sentence's right skills, so a fit to them understates the odds.
+UNLISTED_LOG_ODDS = 1.0
 
 
 class Course:
@@ -108,8 +111,12 @@ def title_examples(course: Course) -> Iterator[Examples]:
 def main() -> None:
     for encoder in map(load_encoder, (DEFAULT_ENCODER, NO_ENCODER)):
         courses = [Course(data.taxonomy(with_esco), encoder) for with_esco in (True, False)]
-        for facet, examples in (("skills", skill_examples), ("occupations", title_examples)):
-            network = train([found for course in courses for found in examples(course)])
+        skills = train([found for course in courses for found in skill_examples(course)])
+        if encoder.dimensions:
+            skills = skills._replace(output_bias=skills.output_bias + UNLISTED_LOG_ODDS)
+        titles = [found for course in courses for found in title_examples(course)]
+        occupations = anchored(train(titles, decay=0.05), titles, FEATURES.index("first pass"), 10)
+        for facet, network in (("skills", skills), ("occupations", occupations)):
             path = network_path(facet, encoder.dimensions > 0)
             np.savez(path, features=FEATURES, **network._asdict())
             print(path.name, flush=True)

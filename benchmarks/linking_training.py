@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
 
 from hrmatch.taxonomy.semantic_network import Network
 
@@ -52,6 +53,20 @@ def train(
     trained = [_descend(scaled, units, steps, decay, seed) for seed in range(members)]
     hidden, bias, output, output_bias = (np.concatenate(parts, axis=-1) for parts in zip(*trained, strict=True))
     return Network(hidden / spread[:, None], bias - centre / spread @ hidden, output / members, output_bias.mean())
+
+
+def anchored(network: Network, sets: Sequence[Examples], column: int, weight: float) -> Network:
+    """`network` plus a multiple of one feature, which must exceed -2, calibrated afresh."""
+    examples = Examples(*map(np.concatenate, zip(*sets, strict=True)))
+    hidden = np.column_stack([network.hidden, np.eye(len(network.hidden))[column]])
+    bias, output = np.append(network.hidden_bias, 2), np.append(network.output, weight)
+    log_odds = np.maximum(examples.features @ hidden + bias, 0) @ output
+    weights = examples.judged * (examples.chance * examples.calibrates)[:, None]
+    line = LogisticRegression(C=1e4, tol=1e-8).fit(
+        log_odds.reshape(-1, 1) - log_odds.mean(), examples.right.ravel(), weights.ravel()
+    )
+    slope = line.coef_[0, 0]
+    return Network(hidden, bias, slope * output, line.intercept_[0] - slope * log_odds.mean())
 
 
 def _descend(examples: Examples, units: int, steps: int, decay: float, seed: int) -> list[np.ndarray]:

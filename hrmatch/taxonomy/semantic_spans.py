@@ -49,7 +49,7 @@ def _measure(tokens: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     sums = _running_sums(tokens).astype(np.int32)
     scales = np.empty(len(spans), np.float32)
     for span, (_, start, end) in enumerate(spans):
-        squares = 1
+        squares = np.int64(1)
         for column in range(tokens.shape[1]):
             difference = np.int32(sums[end, column] - sums[start, column])
             squares += difference * difference

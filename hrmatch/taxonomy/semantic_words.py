@@ -140,7 +140,7 @@ def word_features(lexicon: Lexicon, wording: Wording, candidates: np.ndarray, ri
             total += 1.0
         elif present[term] == 0:
             present[term] = lexicon.weights[term]
-            total += present[term]
+            total += lexicon.weights[term]
     features = np.zeros((len(candidates), _WIDTH), np.float32)
     runs = np.zeros((len(candidates), 2), np.int64)
     for place in range(len(candidates)):
