@@ -9,6 +9,8 @@ from hrmatch.arrays import find_sorted
 from hrmatch.resources import shipped
 
 RAREST = 1 / 2000  # the share of documents assumed for a word that is not listed
+EMPHASIS = 500
+_SHORT = 20.0
 
 
 @cache
@@ -28,3 +30,9 @@ def rarity(keys: np.ndarray) -> np.ndarray:
     table = _stem_table()
     shares = np.append(table["share"].astype(float), RAREST)[find_sorted(table["key"], keys)]
     return np.log1p(1 / np.maximum(shares, RAREST)) / math.log1p(1 / RAREST)
+
+
+def emphasis_of(weights: np.ndarray, documents: np.ndarray) -> np.ndarray:
+    """Words' weights as bytes, each document's scaled to a vector of length nearly EMPHASIS, or less if it is short."""
+    lengths = np.sqrt(np.bincount(documents, weights**2) + _SHORT)[documents]
+    return np.clip(np.rint(EMPHASIS * weights / lengths), 1, 255).astype(np.uint8)

@@ -17,8 +17,3 @@ def quantize(vectors: np.ndarray) -> np.ndarray:
 def cosines(left: np.ndarray, right: np.ndarray) -> np.ndarray:
     """Cosines between the rows of two quantized matrices. float32 holds their sums without rounding."""
     return left.astype(np.float32, copy=False) @ right.astype(np.float32, copy=False).T / np.float32(SCALE**2)
-
-
-def centred(vectors: np.ndarray, centre: np.ndarray) -> np.ndarray:
-    """Quantized, after taking off most of what all talk of work has in common."""
-    return quantize(unit(vectors) - 0.8 * centre)

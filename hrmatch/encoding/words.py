@@ -15,8 +15,8 @@ import Stemmer
 
 from hrmatch.resources import shipped
 
-# "C++", "C#" and ".NET" are single words.
-WORD = re.compile(r"(?:(?<![\w.])\.(?=net\b))?[^\W_]+(?:(?:\+\+|#)(?![^\W\d]))?", re.IGNORECASE)
+# "C++", "C#", ".NET" and "Security+" are single words.
+WORD = re.compile(r"(?:(?<![\w.])\.(?=net\b))?[^\W_]+(?:(?<!\d)(?:\+\+?|#)(?![^\W\d]|\+))?", re.IGNORECASE)
 
 _stemmers = threading.local()
 

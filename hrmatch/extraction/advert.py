@@ -1,6 +1,5 @@
 """An advert's text to requirements and weighted chunks."""
 
-import math
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -147,8 +146,8 @@ def _emphasis(texts: Sequence[str], weights: Sequence[float]) -> dict[str, float
     totals: dict[str, float] = defaultdict(float)
     for text, weight in zip(texts, weights, strict=True):
         for word in set(stems(text)):
-            totals[word] += weight
-    return {word: math.log1p(total) for word, total in totals.items()}
+            totals[word] += weight**0.5
+    return totals
 
 
 def _requirement(links: Sequence[Link], step: Step, evidence: str) -> Requirement:

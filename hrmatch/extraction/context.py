@@ -2,21 +2,18 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from hrmatch.extraction.dates import durations
 from hrmatch.extraction.levels import find_levels
 from hrmatch.extraction.linker import Link
+from hrmatch.extraction.passages import segments
 from hrmatch.extraction.patterns import cue
 from hrmatch.profiles import Priority
 
 
-def _segments(text: str) -> list[tuple[int, int]]:
-    edges = [0, *(edge for gap in cue("clause_break").finditer(text) for edge in gap.span()), len(text)]
-    return list(zip(edges[::2], edges[1::2], strict=True))
-
-
 def segment_at(text: str, place: int) -> tuple[int, int]:
-    return next((span for span in _segments(text) if place < span[1]), (0, len(text)))
+    return next((span for span in segments(text) if place < span[1]), (0, len(text)))
 
 
 def is_denied(text: str, link: Link) -> bool:
@@ -117,7 +114,7 @@ def alternatives(text: str, links: Sequence[Link]) -> list[list[Link]]:
 def _split_run(text: str, run: list[Link]) -> list[list[Link]]:
     if cue("examples").search(text[max(run[0].start - 24, 0) : run[0].start]):
         return [run]
-    gaps = [text[left.end : right.start] for left, right in zip(run, run[1:], strict=False)]
+    gaps = [text[left.end : right.start] for left, right in pairwise(run)]
     is_open = bool(re.match(r",?\sor\s", text[run[-1].end :]))
     groups = [[run[-1]]]
     for link, gap in zip(run[-2::-1], gaps[::-1], strict=True):

@@ -1,7 +1,8 @@
 """A CV's text to items and chunks."""
 
 import datetime
-from collections import defaultdict
+import math
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -17,7 +18,7 @@ from hrmatch.extraction.passages import Line, clauses, elements, heading_kind, s
 from hrmatch.extraction.patterns import cue, pattern
 from hrmatch.extraction.reading import Reading
 from hrmatch.extraction.roles import Role, find_roles
-from hrmatch.profiles import Chunk, Item, Record, Section
+from hrmatch.profiles import UNLINKED, Chunk, Item, Record, Section
 from hrmatch.taxonomy.concepts import UNSTATED_FIELD
 
 _SECTIONS: dict[str, Section] = {
@@ -28,6 +29,7 @@ _SECTIONS: dict[str, Section] = {
     "education": "education",
     "licences": "education",
 }
+_TITLE_WEIGHT = 3.0  # of a year or two in a job, against one passage
 _FULL_LIST = 30  # beyond this many skills that are only listed, each counts for less
 
 
@@ -83,6 +85,8 @@ def read_cv(record: Record, linker: Linker, today: datetime.date) -> Reading:
     weights = _title_weights(titled)
     first = sorted({role.title.lower(): place for place, role in reversed(list(enumerate(titled)))}.values())
     latest = sorted(range(len(titled)), key=lambda place: -weights[place])
+    texts = [*(titled[place].title for place in first), *(passage.text for passage in chunked)]
+    counts = Counter(word for text in texts for word in set(stems(without_dates(text))))
     return Reading(
         items=_items(sightings),
         chunks=[
@@ -90,7 +94,7 @@ def read_cv(record: Record, linker: Linker, today: datetime.date) -> Reading:
             *(Chunk(passage.quote, passage.section) for passage in chunked),
         ],
         vectors=linker.stored(np.concatenate([titles.vectors[first], meanings.vectors])),
-        stems={w: 1.0 for text in (*(r.title for r in titled), *(p.text for p in chunked)) for w in stems(text)},
+        stems={word: math.log1p(count) for word, count in counts.items()},
         occupation=next((titles.links[place][0].concept for place in latest if titles.links[place]), ""),
         seniority=_seniority(roles, [titled[place] for place in latest]),
     )
@@ -177,7 +181,7 @@ def _items(sightings: Sequence[Sighting]) -> list[Item]:
     for sighting in sightings:
         by_concept[sighting.link.concept].append(sighting)
     only_listed = {uri for uri, seen in by_concept.items() if all(s.passage.heading == "skills" for s in seen)}
-    only_listed &= {uri for uri, seen in by_concept.items() if seen[0].link.facet == "skills"}
+    only_listed &= {uri for uri, seen in by_concept.items() if seen[0].link.facet == "skills" and not uri.startswith(UNLINKED)}
     dilution = min(1.0, _FULL_LIST / max(len(only_listed), 1))
     items = []
     for uri, seen in by_concept.items():
@@ -218,7 +222,7 @@ def _sum_for(roles: Sequence[Role], weights: Sequence[float], place: int) -> flo
     same = (
         weight for role, weight in zip(roles, weights, strict=True) if role.title.lower() == roles[place].title.lower()
     )
-    return round(min(sum(same), 2.0), 3)
+    return round(_TITLE_WEIGHT * min(sum(same), 2.0), 3)
 
 
 def _seniority(roles: Sequence[Role], foremost: Sequence[Role]) -> int | None:

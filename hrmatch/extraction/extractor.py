@@ -9,6 +9,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from hrmatch.encoding.encoder import Encoder
+from hrmatch.encoding.frequencies import emphasis_of
 from hrmatch.encoding.words import language, stop_words, word_key, words
 from hrmatch.errors import InputError
 from hrmatch.extraction.advert import read_advert
@@ -52,7 +53,7 @@ class Extractor:
             chunks=tuple(reading.chunks),
             vectors=reading.vectors.tobytes(),
             words=np.array(sorted(emphasis), np.uint32).tobytes(),
-            emphasis=np.array([emphasis[key] for key in sorted(emphasis) if kind == "job"], np.float32).tobytes(),
+            emphasis=emphasis_of(np.array([emphasis[k] for k in sorted(emphasis)]), np.zeros(len(emphasis), int)).tobytes(),
             terms=replace(terms, right_to_work=country_codes(terms.right_to_work)),
             seniority=SENIORITIES.index(terms.seniority) if terms.seniority else reading.seniority,
             complete=tuple(facet for facet in FACETS if any(entry.facet == facet for entry in record.entries)),

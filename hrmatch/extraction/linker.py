@@ -9,11 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from hrmatch.encoding.encoder import Encoder
-from hrmatch.encoding.frequencies import common_words
-from hrmatch.encoding.vectors import centred
-from hrmatch.encoding.words import WORD, stems, stop_words, words
+from hrmatch.encoding.frequencies import common_words, rarity
+from hrmatch.encoding.space import project
+from hrmatch.encoding.words import WORD, stems, stop_words, word_keys, words
 from hrmatch.extraction.dates import without_dates
 from hrmatch.extraction.mentions import Mention, MentionFinder, tokens_of
+from hrmatch.extraction.passages import is_list
 from hrmatch.extraction.patterns import cue, pattern, patterns
 from hrmatch.extraction.spelling import Speller
 from hrmatch.profiles import UNLINKED, Facet
@@ -23,6 +24,7 @@ from hrmatch.taxonomy.taxonomy import Taxonomy
 _CANDIDATES = 4
 _LIKELY = 0.4  # the least probability at which a link by meaning is kept
 _LIKELY_TITLE = 0.15
+_SPECIFIC = 0.45  # the rarity below which one word alone names no skill
 
 
 class Link(NamedTuple):
@@ -119,7 +121,9 @@ class Linker:
         return self._of([*skills, *titles, *languages, *licences])
 
     def fields_in(self, text: str) -> list[Link]:
-        return self._of(self.finder.names_in(tokens_of(text), "education"))
+        """Fields of study, but not the "Science" of a Bachelor of Science, nor a college's name."""
+        bare = cue("degree_name").sub(lambda match: ",".ljust(len(match[0])), text)
+        return self._of(self.finder.names_in(tokens_of(bare), "education"))
 
     def meanings(self, texts: Sequence[str]) -> Meanings:
         """Each text's vector, and the skills that it probably means."""
@@ -128,7 +132,7 @@ class Linker:
             [
                 self.link(number, round(score, 2), 0, len(text), named=False)
                 for number, score in zip(numbers, scores, strict=True)
-                if score >= _LIKELY and self._may_be_inferred(number)
+                if score >= _LIKELY and self._may_be_inferred(number) and not is_list(text)
             ]
             for text, numbers, scores in zip(texts, ranking.concepts.tolist(), ranking.scores.tolist(), strict=True)
         ]
@@ -146,7 +150,7 @@ class Linker:
         return concept.facet == "skills" and concept.label[0].islower() and not concept.ambiguous
 
     def stored(self, vectors: np.ndarray) -> np.ndarray:
-        return centred(vectors, self.taxonomy.semantics["centre"])
+        return project(vectors, self.taxonomy.arrays["space"])
 
     def leftover(self, text: str, span: tuple[int, int], named: Sequence[Link]) -> Link | None:
         """A list member as an unlinked phrase, unless the names found in it say all that it does."""
@@ -157,7 +161,9 @@ class Linker:
         rest = [w for w in words(phrase) if w not in said and w not in stop_words() and not w.isdigit()]
         if not rest or len(phrase.split()) > 4 or len(phrase) < 3 or (inside and all(map(self.speller.knows, rest))):
             return None
-        return unlinked("skills", phrase, start, end)
+        is_fragment = any(word in stop_words() for word in (words(phrase)[0], words(phrase)[-1]))
+        is_vague = len(rest) == 1 and not inside and rarity(word_keys(stems(phrase))).max(initial=0) < _SPECIFIC
+        return None if is_fragment or is_vague else unlinked("skills", phrase, start, end)
 
     def phrases(self, leftovers: Sequence[Link]) -> list[Link]:
         """Unlinked phrases, each replaced by the skill that it means, unless it holds an unknown name."""

@@ -1,9 +1,10 @@
 """Cutting a text into lines, sections and passages."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
+from hrmatch.encoding.words import stems
 from hrmatch.extraction.patterns import pattern, patterns
 
 _MOST_WORDS = 40
@@ -26,12 +27,10 @@ def unwrapped(text: str) -> list[str]:
     lines: list[str] = []
     open_ended = False
     for line in map(str.strip, text.splitlines()):
-        if open_ended and line and not pattern("layout", "bullet").match(line):
-            if line[0].islower() or pattern("layout", "runs_on").search(lines[-1][-12:]):
-                lines[-1] += f" {line}"
-                open_ended = len(line.split()) >= 6 and not line.endswith((".", ":"))
-                continue
-        if line:
+        continues = open_ended and line and (line[0].islower() or pattern("layout", "runs_on").search(lines[-1][-12:]))
+        if continues and not pattern("layout", "bullet").match(line):
+            lines[-1] += f" {line}"
+        elif line:
             lines.append(line)
         open_ended = len(line.split()) >= 6 and not line.endswith((".", ":"))
     return lines
@@ -41,7 +40,8 @@ def sectioned(text: str, kind_of: Callable[[str], str | None]) -> Iterator[Line]
     """Lines and inline bullets under their headings. "Skills: Java" is a heading for its own line alone."""
     heading = ""
     for line in unwrapped(text):
-        for part in filter(None, map(str.strip, pattern("layout", "inline_break").split(line))):
+        parts = (part.strip() for item in _numbered(line) for part in pattern("layout", "inline_break").split(item))
+        for part in filter(None, parts):
             bare = pattern("layout", "bullet").sub("", part)
             is_bullet = bare != part or (not line.startswith(part) and not part.endswith(":"))
             label, colon, rest = bare.partition(":")
@@ -51,6 +51,24 @@ def sectioned(text: str, kind_of: Callable[[str], str | None]) -> Iterator[Line]
                 yield Line(rest.strip(), kind)
             elif bare:
                 yield Line(bare, heading)
+
+
+def _numbered(line: str) -> list[str]:
+    """A line cut before "1.", "2." and so on, where the numbers count up."""
+    marks = list(pattern("layout", "numbering").finditer(line))
+    numbers = {int(mark["number"]) for mark in marks}
+    cuts = [mark for mark in marks if numbers & {int(mark["number"]) - 1, int(mark["number"]) + 1}]
+    return [line[start:end] for start, end in _between(cuts, len(line))]
+
+
+def _between(gaps: Iterable[re.Match[str]], length: int) -> list[tuple[int, int]]:
+    edges = [0, *(edge for gap in gaps for edge in gap.span()), length]
+    return list(zip(edges[::2], edges[1::2], strict=True))
+
+
+def segments(text: str) -> list[tuple[int, int]]:
+    """The spans between commas and words such as "but"."""
+    return _between(pattern("cues", "clause_break").finditer(text), len(text))
 
 
 def sentences(line: str) -> list[str]:
@@ -66,15 +84,17 @@ def clauses(sentence: str) -> Iterator[str]:
             cut = commas[-1] if commas else _MOST_WORDS - 10
             yield " ".join(words[:cut])
             words = words[cut:]
-        if any(character.isalpha() for word in words for character in word):
+        if not all(word.isdigit() for word in stems(" ".join(words))):
             yield " ".join(words)
 
 
 def elements(text: str) -> list[tuple[int, int]]:
     """The spans of a list's members."""
-    edges = [
-        0,
-        *(edge for gap in pattern("layout", "list_break").finditer(text) for edge in gap.span()),
-        len(text),
-    ]
-    return [(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True) if text[start:end].strip(" .")]
+    spans = _between(pattern("layout", "list_break").finditer(text), len(text))
+    return [(start, end) for start, end in spans if text[start:end].strip(" .")]
+
+
+def is_list(text: str) -> bool:
+    """Whether a passage is a row of keywords, in which no word gives another its meaning."""
+    commas = text.count(",")
+    return commas >= 3 and len(text.split()) <= 2.5 * (commas + 1)

@@ -96,7 +96,7 @@ class Profile(Struct, frozen=True, omit_defaults=True):
     chunks: tuple[Chunk, ...] = ()
     vectors: bytes = b""  # int8, a row for each chunk
     words: bytes = b""  # uint32 keys of the chunks' distinct stems, sorted
-    emphasis: bytes = b""  # for an offer, a float32 weight for each of its words
+    emphasis: bytes = b""  # a byte for each word: how much of the text is about it
     terms: Terms = Terms()  # from structured fields, so they may exclude
     seniority: int | None = None  # a place in SENIORITIES, from the terms or else read from the text
     complete: tuple[Facet, ...] = ()  # facets given as structured lists, where absence means "has none"

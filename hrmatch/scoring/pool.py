@@ -4,6 +4,7 @@ import math
 import zlib
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, TypeVar
 
 import numpy as np
@@ -47,7 +48,7 @@ _RAGGED = {
     "need": ("needs",),
     "chunk": ("chunk_vectors", "chunk_sections"),
     "text": ("summaries",),
-    "word": ("words",),
+    "word": ("words", "emphasis"),
     "wish": ("wishes",),
     "right": ("rights",),
 }
@@ -80,7 +81,7 @@ class Pool:
     @cached_property
     def ids(self) -> list[str]:
         text, starts = self.arrays["id_bytes"].tobytes(), self.arrays["id_starts"].tolist()
-        return [text[start:end].decode() for start, end in zip(starts, starts[1:], strict=False)]
+        return [text[start:end].decode() for start, end in pairwise(starts)]
 
     @cached_property
     def most_items(self) -> int:
@@ -126,8 +127,9 @@ def pack(profiles: Iterable[Profile], dimensions: int) -> Pool:
         "needs": pack_needs([need for profile in profiles for need in profile.requirements]),
         "chunk_vectors": np.concatenate([np.empty((0, dimensions), np.int8), *(own[0] for own in chunks)]),
         "chunk_sections": np.array([SECTIONS.index(c.section) for p in profiles for c in p.chunks], np.int8),
-        "summaries": np.array(summaries, np.int8).reshape(len(summaries), 2 * dimensions),
+        "summaries": np.array(summaries, np.int8).reshape(len(summaries), dimensions),
         "words": np.frombuffer(b"".join(profile.words for profile in profiles), np.uint32),
+        "emphasis": np.frombuffer(b"".join(profile.emphasis for profile in profiles), np.uint8),
         "wishes": np.array([concept_key(wish) for p in profiles for wish in p.wishes], np.int64),
         "rights": np.array([text_key(right) for p in profiles for right in p.terms.right_to_work], np.uint32),
         "terms": np.array([terms_row(profile) for profile in profiles], TERMS),
@@ -210,21 +212,16 @@ def pack_needs(requirements: Sequence[Requirement]) -> np.ndarray:
     return np.array(rows, NEED)
 
 
-def chunk_arrays(profile: Profile) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The vectors and weights of a profile's chunks, and which are titles."""
-    chunks = profile.chunks
-    return (
-        np.frombuffer(profile.vectors, np.int8).reshape(len(chunks), len(profile.vectors) // len(chunks)),
-        np.array([chunk.weight for chunk in chunks]),
-        np.array([chunk.section == "title" for chunk in chunks]),
-    )
+def chunk_arrays(profile: Profile) -> tuple[np.ndarray, np.ndarray]:
+    """The vectors and the weights of a profile's chunks."""
+    count = len(profile.chunks)
+    vectors = np.frombuffer(profile.vectors, np.int8).reshape(count, len(profile.vectors) // count)
+    return vectors, np.array([chunk.weight for chunk in profile.chunks])
 
 
-def summarise(vectors: np.ndarray, weights: np.ndarray, is_title: np.ndarray) -> np.ndarray:
-    """Two vectors end to end: the weighted mean of all chunks, and that of the job titles."""
-    weighted = vectors * weights[:, None]
-    titles = weighted[is_title] if is_title.any() else weighted
-    return quantize(np.array([weighted.sum(axis=0), titles.sum(axis=0)])).ravel()
+def summarise(vectors: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """What a document is about: the weighted mean of its chunks."""
+    return quantize((vectors * weights[:, None]).sum(axis=0))
 
 
 def terms_row(profile: Profile) -> tuple[float | int, ...]:

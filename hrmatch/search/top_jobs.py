@@ -71,7 +71,7 @@ def _least_penalties(scorer: Scorer, jobs: Pool, cv: Pool, near: tuple[np.ndarra
         most_rewards = scorer.costs.prices.reward_cap * UNIT * scorer.price_list.rewards
         penalties += weights["skills"] * unmet / np.maximum(np.bincount(owners, prices, len(jobs)) + most_rewards, 1)
     if weights["role"]:
-        ((_, texts),) = texts_of(cv, cv.rows, scorer.taxonomy)
+        ((_, texts, _),) = texts_of(cv, cv.rows, scorer.taxonomy)
         summaries = jobs.arrays["summaries"]
         closeness = role_closeness(summaries, np.arange(len(summaries)), texts.summaries[0].copy())
         penalties[jobs.has_text] += weights["role"] * calibrated(closeness, *scorer.costs.calibration.role)

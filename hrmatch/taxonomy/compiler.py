@@ -9,7 +9,7 @@ from filelock import FileLock
 
 from hrmatch.arrays import Arrays, save_arrays, starts_of
 from hrmatch.encoding.encoder import Encoder
-from hrmatch.encoding.vectors import SCALE, centred
+from hrmatch.encoding.space import project, space_for
 from hrmatch.encoding.words import concept_key, language, stems, word_keys
 from hrmatch.profiles import FACETS
 from hrmatch.resources import cache_folder, shipped
@@ -25,7 +25,8 @@ def compile_taxonomy(sources: Sequence[Source], encoder: Encoder, progress: Prog
     from hrmatch.taxonomy.semantic import SEMANTICS_VERSION
 
     sources = sorted(sources, key=lambda source: source.name)
-    core = [path.read_bytes() for path in sorted(shipped("kb", "vocabulary").glob("*.csv"))]
+    files = [*shipped("kb", "vocabulary").glob("*.csv"), *shipped("kb", "model").glob(f"*-{encoder.fingerprint}.npy")]
+    core = [path.read_bytes() for path in sorted(files)]
     content = (_VERSION, SEMANTICS_VERSION, encoder.fingerprint, language()["words"], core, sources)
     digest = hashlib.sha256(msgspec.msgpack.encode(content)).hexdigest()[:16]
     folder = cache_folder("taxonomies") / digest
@@ -48,6 +49,7 @@ def _compile(sources: Sequence[Source], encoder: Encoder, progress: Progress | N
     links = [(number[parent], place) for place, concept in enumerate(concepts) for parent in concept.broader]
     parents, children = np.array(sorted(links), np.int32).T
     semantics = fit_semantics(concepts, encoder, progress)
+    space = space_for(encoder.fingerprint, semantics["centre"])
     words = [word_keys(stems(concept.label)) for concept in concepts]
     keys = np.array([concept_key(concept.uri) for concept in concepts], np.int64)
     summary = Summary(
@@ -67,7 +69,8 @@ def _compile(sources: Sequence[Source], encoder: Encoder, progress: Progress | N
         "facets": np.array([FACETS.index(concept.facet) for concept in concepts], np.int8),
         "children": np.ascontiguousarray(children),
         "child_starts": starts_of(np.bincount(parents, minlength=len(concepts))),
-        "vectors": centred(semantics["vectors"] / np.float32(SCALE), semantics["centre"]),
+        "space": space,
+        "vectors": project(semantics["vectors"].astype(float), space),
         "words": np.concatenate(words),
         "word_starts": starts_of([len(own) for own in words]),
     }

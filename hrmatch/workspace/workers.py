@@ -69,7 +69,7 @@ class Reader(NamedTuple):
 @lru_cache(maxsize=2)
 def _extractor(reader: Reader) -> Extractor:
     taxonomy = Taxonomy(reader.taxonomy)
-    encoder: Encoder = LazyEncoder(reader.encoder, reader.fingerprint, taxonomy.dimensions)  # type: ignore[assignment]
+    encoder: Encoder = LazyEncoder(reader.encoder, reader.fingerprint, taxonomy.arrays["space"].shape[1])  # type: ignore[assignment]
     return Extractor(taxonomy, encoder)
 
 
