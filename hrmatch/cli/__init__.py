@@ -10,6 +10,7 @@ from hrmatch.cli import answers, costs, demo, evaluating, knowledge, planning, q
 from hrmatch.cli.options import Settings
 from hrmatch.cli.output import printable
 from hrmatch.errors import HrmatchError
+from hrmatch.version import VERSION
 
 
 class _Commands(click.Group):
@@ -29,7 +30,7 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.option("-w", "--workspace", metavar="DIR", help="The workspace. Default: $HRMATCH_WORKSPACE, else ./.hrmatch")
 @click.option("--encoder", metavar="MODEL", help="For a new workspace or `match`: a local model folder, or `none`.")
-@click.version_option(package_name="hrmatch")
+@click.version_option(VERSION)
 @click.pass_context
 def cli(context: click.Context, workspace: str | None, encoder: str | None) -> None:
     """Match CVs and job offers through a knowledge base, and explain every score.

@@ -70,9 +70,8 @@ format_option = click.option(
     help="How to print.",
 )
 costs_option = click.option("--costs", metavar="NAME|FILE", help="The cost model: a preset or a TOML file.")
-scoring_options = together(
-    costs_option, click.option("--as-of", metavar="DATE", help="Score as on this day. Default: today.")
-)
+as_of_option = click.option("--as-of", metavar="DATE", help="Score as on this day. Default: today.")
+scoring_options = together(costs_option, as_of_option)
 side_options = together(
     click.option("--job", metavar="ID", help="Find CVs for this job."),
     click.option("--cv", metavar="ID", help="Find jobs for this CV."),

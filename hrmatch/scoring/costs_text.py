@@ -12,7 +12,7 @@ def as_rows(costs: Costs) -> dict[str, Any]:
     """Each parameter by its dotted name."""
 
     def flat(table: dict[str, Any], prefix: str) -> dict[str, Any]:
-        rows = {}
+        rows: dict[str, Any] = {}
         for key, value in table.items():
             rows |= flat(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
         return rows

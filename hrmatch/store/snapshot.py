@@ -2,6 +2,7 @@
 
 import bisect
 import datetime
+import hashlib
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, Protocol
@@ -80,7 +81,7 @@ class Snapshot:
         return self._segments[kind]
 
     def count(self, kind: Kind) -> int:
-        return sum(np.count_nonzero(segment.live) for segment in self.segments(kind))
+        return sum(int(np.count_nonzero(segment.live)) for segment in self.segments(kind))
 
     def profile(self, kind: Kind, id: str) -> Profile:
         query = "SELECT profile FROM profiles WHERE generation = ? AND kind = ? AND id = ?"
@@ -106,6 +107,17 @@ class Snapshot:
     def corrections(self, kind: Kind, id: str) -> list[Correction]:
         query = "SELECT correction FROM corrections WHERE kind = ? AND id = ? ORDER BY number"
         return [msgspec.json.decode(blob, type=Correction) for (blob,) in self.connection.execute(query, (kind, id))]
+
+    def digest(self) -> str:
+        """Equal for two workspaces with the same records, days of import and corrections."""
+        total = hashlib.sha256()
+        for query in (
+            "SELECT kind, id, digest, added FROM records ORDER BY kind, id",
+            "SELECT kind, id, correction FROM corrections ORDER BY kind, id, number",
+        ):
+            for row in self.connection.execute(query):
+                total.update(msgspec.msgpack.encode(row))
+        return total.hexdigest()[:12]
 
     def _one(self, kind: Kind, id: str, query: str, *parameters: object) -> tuple:
         row = self.connection.execute(query, parameters).fetchone()

@@ -1,0 +1,1 @@
+"""Measuring rankings and alignments against judgements."""
