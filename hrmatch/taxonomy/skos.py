@@ -1,7 +1,10 @@
 """SKOS and SKOS-XL graphs to concepts."""
 
 import gzip
+import re
+import zlib
 from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 
 import pyoxigraph
@@ -18,6 +21,7 @@ ESCO = Namespace("http://data.europa.eu/esco/model#")
 
 Properties = dict[Node, list[Node]]
 
+_ESCO_OCCUPATION = re.compile("/esco/(isco|occupation)/")
 _FORMATS = {
     **dict.fromkeys((".ttl", ".n3"), pyoxigraph.RdfFormat.TURTLE),
     **dict.fromkeys((".rdf", ".xml", ".skos", ".owl"), pyoxigraph.RdfFormat.RDF_XML),
@@ -32,17 +36,29 @@ def rdf_format(path: Path) -> pyoxigraph.RdfFormat | None:
     return _FORMATS.get(Path(path.name.lower().removesuffix(".gz")).suffix)
 
 
-def parse_rdf(path: Path) -> Graph:
-    """Parse with pyoxigraph, which unlike rdflib never fetches a remote JSON-LD context."""
-    graph = Graph(store="SimpleMemory")
+def read_bytes(path: Path) -> bytes:
     try:
         with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as file:
-            content = file.read().removeprefix(b"\xef\xbb\xbf")
-        base = f"urn:hrmatch:import:{path.name.encode().hex()}/"
-        for quad in pyoxigraph.parse(content, rdf_format(path), base_iri=base, lenient=True):
-            graph.add((_node(quad.subject), _node(quad.predicate), _node(quad.object)))
-    except (SyntaxError, ValueError, OSError, EOFError) as error:
+            return file.read().removeprefix(b"\xef\xbb\xbf")
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"{path} cannot be read: {error}. Check its permissions, or get a fresh copy.") from error
+
+
+def read_quads(path: Path) -> Iterator[pyoxigraph.Quad]:
+    """Parse with pyoxigraph, which unlike rdflib never fetches a remote JSON-LD context."""
+    base = f"urn:hrmatch:import:{path.name.encode().hex()}/"
+    try:
+        yield from pyoxigraph.parse(
+            read_bytes(path), rdf_format(path) or _FORMATS[".jsonld"], base_iri=base, lenient=True
+        )
+    except (SyntaxError, ValueError, OSError) as error:
         raise InputError(f"{path} is not valid RDF: {error}. Mend it, or export it again as Turtle.") from error
+
+
+def parse_rdf(path: Path) -> Graph:
+    graph = Graph(store="SimpleMemory")
+    for quad in read_quads(path):
+        graph.add((_node(quad.subject), _node(quad.predicate), _node(quad.object)))
     return graph
 
 
@@ -117,7 +133,9 @@ def _facet(resources: dict[Node, Properties], subject: Node) -> Facet:
         for facet in FACETS:
             if HR[facet] in about[HR.facet] or Literal(facet) in about[HR.facet]:
                 return facet
-        if ESCO.Occupation in about[RDF.type] or "/esco/isco/" in str(node) or "/esco/occupation/" in str(node):
+        if ESCO.Occupation in about[RDF.type] or any(
+            map(_ESCO_OCCUPATION.search, map(str, [node, *about[SKOS.exactMatch]]))
+        ):
             return "occupations"
         above = sorted(about[SKOS.broader] + about[SKOS.inScheme] + about[SKOS.topConceptOf], key=str)
         queue.extend(parent for parent in above if parent not in queue)

@@ -6,6 +6,7 @@ import urllib.parse
 import urllib.request
 import zipfile
 from collections.abc import Callable, Sequence
+from functools import partial
 from http.client import HTTPException
 from pathlib import Path
 
@@ -13,8 +14,10 @@ from rdflib import Graph
 
 from hrmatch.errors import InputError
 from hrmatch.resources import cache_folder
+from hrmatch.taxonomy import onet
 from hrmatch.taxonomy.concepts import Source
 from hrmatch.taxonomy.esco import find_tables, read_esco
+from hrmatch.taxonomy.owl import is_ontology, is_owl_xml, read_owl
 from hrmatch.taxonomy.skos import parse_rdf, rdf_format, read_skos
 from hrmatch.taxonomy.vocabulary import Rows, add_table, core_graph
 
@@ -30,8 +33,9 @@ def read_core() -> Source:
 
 
 def read_sources(names: Sequence[str | Path], read_table: TableReader) -> list[Source]:
-    """Read `esco` (a download), archives, folders, RDF files and vocabulary tables."""
+    """Read `esco` (a download), archives, folders, SKOS and OWL files, O*NET's tables and vocabulary tables."""
     esco: dict[str, bytes] = {}
+    onet_tables: list[tuple[str, Rows]] = []
     sources = []
     for name in names:
         path = _download_esco() if str(name).lower() == "esco" and not Path(name).exists() else Path(name)
@@ -40,19 +44,29 @@ def read_sources(names: Sequence[str | Path], read_table: TableReader) -> list[S
         files = sorted(file for file in path.rglob("[!.]*") if file.is_file()) if path.is_dir() else [path]
         tables = {table: content for file in files for table, content in find_tables(file).items()}
         esco |= tables
-        others = [f for f in files if rdf_format(f) or (not tables and f.suffix.lower() in _TABLE_SUFFIXES)]
-        if not tables and not others:
+        of_onet = [(own, read_table(f, partial(onet.is_header, own))) for f in files if (own := onet.table_name(f))]
+        onet_tables += of_onet
+        is_release = bool(tables or of_onet)
+        others = [
+            f
+            for f in files
+            if rdf_format(f) or is_owl_xml(f) or (not is_release and f.suffix.lower() in _TABLE_SUFFIXES)
+        ]
+        if not is_release and not others:
             raise InputError(
-                f"{path} is no taxonomy. Give ESCO's English CSV archives, a SKOS file (.ttl, .rdf, .nt, "
-                ".jsonld) or a vocabulary table with a `label` column."
+                f"{path} is no taxonomy. Give ESCO's English CSV archives, O*NET's unpacked tables, a SKOS or OWL "
+                "file (.ttl, .rdf, .owl, .nt, .jsonld) or a vocabulary table with a `label` column."
             )
         sources += [_read_file(file, read_table) for file in others]
-    return [read_esco(esco), *sources] if esco else sources
+    return [*([read_esco(esco)] if esco else []), *(onet.read_onet(onet_tables) if onet_tables else []), *sources]
 
 
 def _read_file(path: Path, read_table: TableReader) -> Source:
+    if is_owl_xml(path):
+        return read_owl(path)
     if rdf_format(path):
-        return read_skos(parse_rdf(path), path.name)
+        graph = parse_rdf(path)
+        return read_owl(path) if is_ontology(graph) else read_skos(graph, path.name)
     graph = Graph(store="SimpleMemory")
     add_table(graph, path, read_table(path, lambda cells: "label" in (cell.strip().lower() for cell in cells)))
     return read_skos(graph, path.name)

@@ -3,6 +3,7 @@
 import datetime
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -10,6 +11,7 @@ import msgspec
 from msgspec.structs import replace
 
 from hrmatch.documents import Document, Failure, find_files, record_from_mapping
+from hrmatch.documents.sources import Source
 from hrmatch.errors import InputError
 from hrmatch.profiles import Kind
 from hrmatch.store.snapshot import Snapshot, Stored
@@ -41,7 +43,28 @@ def documents_of(
             yield Failure(f"record {number}", str(error))
     files, failures = find_files(paths)
     yield from failures
-    yield from read_files(files, kind, columns)
+    exports = {file for file in files if _is_export(file)}
+    yield from read_files([file for file in files if file not in exports], kind, columns)
+    for file in sorted(exports):
+        from hrmatch.rdf.reading import read_export
+
+        yield from read_export(file, kind)
+
+
+def _is_export(file: Path) -> bool:
+    """Turtle, N-Triples, or JSON-LD in our own ontology and not, say, schema.org's."""
+    source = Source.of(file)
+    if source.suffix in (".jsonld", ".json"):
+        with suppress(InputError), source.open() as stream:
+            return b'"urn:hrmatch:ontology#' in stream.read(4096)
+    return source.suffix in (".ttl", ".nt")
+
+
+def _day_read(document: Document, today: datetime.date) -> datetime.date:
+    """An exported profile keeps the day of its first import."""
+    if document.format != "rdf":
+        return today
+    return datetime.date.fromisoformat(msgspec.json.decode(document.original)["added"])
 
 
 class Ids:
@@ -110,9 +133,12 @@ class Import:
             if isinstance(document, Failure):
                 self._failed.append(document)
                 continue
-            stored = document and Stored(document.record, today, document.original, document.format, origin)
-            before = stored and self._lookup("digest", "id", stored.record.id)
-            if document is None or stored is None or before == digest_of(stored):
+            if document is None:
+                self._counts["unchanged"] += 1
+                continue
+            stored = Stored(document.record, _day_read(document, today), document.original, document.format, origin)
+            before = self._lookup("digest", "id", stored.record.id)
+            if before and self._is_unchanged(stored, before):
                 self._counts["unchanged"] += 1
                 continue
             batch.append((document, stored, before is not None))
@@ -122,6 +148,13 @@ class Import:
                 batch, weight = [], 0
         self._store(batch)
         return Added(**self._counts, failed=tuple(self._failed), warnings=tuple(self._ids.warnings))
+
+    def _is_unchanged(self, stored: Stored, digest: bytes) -> bool:
+        if stored.format != "rdf" or digest == digest_of(stored):
+            return digest == digest_of(stored)
+        from hrmatch.rdf.reading import is_stored
+
+        return is_stored(stored.original, self._kind, self._snapshot)
 
     def _lookup(self, column: str, by: str, value: object) -> Any:
         partial = " AND path != ''" if by == "path" else ""
@@ -147,6 +180,10 @@ class Import:
             self._done += 1
             if self._progress:
                 self._progress(f"Reading {self._kind}s", self._done, total)
+            if stored.format == "rdf" and not isinstance(profile, InputError):
+                from hrmatch.rdf.reading import restored
+
+                profile = restored(stored.original, profile, self._snapshot.taxonomy)
             if isinstance(profile, InputError):
                 self._failed.append(Failure(document.source, str(profile)))
                 continue

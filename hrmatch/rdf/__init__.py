@@ -1,0 +1,1 @@
+"""The workspace as an RDF graph: export, import and SPARQL."""
