@@ -60,9 +60,7 @@ def main() -> None:
         started = time.process_time()
         results = [read(path) for path in files]
         rate = len(files) / (time.process_time() - started)
-        counts = [
-            ((words(text) & want).total(), want.total()) for text, want in zip(results, expected, strict=True)
-        ]
+        counts = [((words(text) & want).total(), want.total()) for text, want in zip(results, expected, strict=True)]
         overall = sum(found for found, _ in counts) / sum(total for _, total in counts)
         worst = min(found / total for found, total in counts if total)
         print(f"{name:<20}{overall:>12.2%}{worst:>12.2%}{rate:>10.1f}")

@@ -11,11 +11,13 @@ from hrmatch.documents import limits
 from hrmatch.documents.sources import Source, is_litter
 from hrmatch.errors import InputError
 
+ZIP_SIGNATURE = b"PK\x03\x04"
+OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
+
 
 def open_archive(stream: IO[bytes]) -> zipfile.ZipFile:
     """Open an archive unless it is a bomb. `zipfile` never unpacks more than a member declares."""
-    start = stream.tell()
-    packed = stream.seek(0, io.SEEK_END) - start
+    packed = stream.seek(0, io.SEEK_END)
     try:
         archive = zipfile.ZipFile(stream)
     except zipfile.BadZipFile as error:
@@ -35,6 +37,8 @@ def open_archive(stream: IO[bytes]) -> zipfile.ZipFile:
 def open_package(data: bytes, limit: int) -> zipfile.ZipFile:
     """Open an office file whose parts, pictures aside, must fit in memory."""
     package = open_archive(io.BytesIO(data))
+    if not all(map(_is_plain, package.infolist())):
+        raise InputError("protected by a password or packed by an unusual method; save it again")
     if sum(part.file_size for part in package.infolist() if part.filename.endswith(".xml")) > limit:
         raise InputError(f"unpacks to more than the limit of {limit // limits.MEGABYTE} MB; split it")
     return package
@@ -57,14 +61,15 @@ def _members(source: Source, stream: IO[bytes]) -> Iterator[Source]:
         path = PurePosixPath(member.filename.replace("\\", "/").lstrip("/"))
         if not member.is_dir() and not any(is_litter(part) and part != ".." for part in path.parts):
             opener = partial(_open_member, archive, member)
-            yield Source(
-                f"{source.label}/{path}", f"{source.identity}/{path}", path.name, opener, source.depth + 1
-            )
+            yield Source(f"{source.label}/{path}", f"{source.identity}/{path}", path.name, opener, source.depth + 1)
+
+
+def _is_plain(member: zipfile.ZipInfo) -> bool:
+    """Unencrypted, and packed by a method that `zipfile` unpacks in bounded steps."""
+    return not member.flag_bits & 1 and member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 
 
 def _open_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
-    if member.flag_bits & 1:
-        raise InputError("protected by a password; unpack the archive first")
-    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise InputError("packed by an unusual method; unpack the archive first")
+    if not _is_plain(member):
+        raise InputError("protected by a password or packed by an unusual method; unpack the archive first")
     return archive.open(member)

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from hrmatch.documents import limits
 from hrmatch.documents.archives import open_package
-from hrmatch.documents.flow import Element, Flow, Look, Role, hex_colour, parse_xml
+from hrmatch.documents.flow import Element, Flow, Look, Role, hex_colour, local_name, parse_xml
 from hrmatch.documents.results import Part, hidden_text_warnings
 from hrmatch.errors import InputError
 
@@ -28,12 +28,8 @@ _PART = re.compile(rf"word/({'|'.join(_PART_ORDER)})\d*\.xml")
 _OFF = ("0", "false", "off")
 
 
-def _name(element: Element) -> str:
-    return element.tag.rpartition("}")[2]
-
-
 def _attribute(element: Element | None, name: str = "val") -> str | None:
-    return None if element is None else element.get(element.tag.removesuffix(_name(element)) + name)
+    return None if element is None else element.get(element.tag.removesuffix(local_name(element)) + name)
 
 
 class _Word:
@@ -42,7 +38,7 @@ class _Word:
         self._styles = {_attribute(style, "styleId"): style for style in found}
 
     def role(self, element: Element) -> Role:
-        name = _name(element)
+        name = local_name(element)
         if name != "p":
             return _ROLES.get(name, "inline")
         lists = [holder.find("{*}pPr/{*}numPr/{*}numId") for holder in self._holders(element)]
@@ -51,10 +47,10 @@ class _Word:
         return "item" if numbers and numbers[-1] != "0" and not heading else "block"
 
     def text(self, element: Element, raw: str) -> str:
-        return raw if _name(element) == "t" else ""
+        return raw if local_name(element) == "t" else ""
 
     def look(self, element: Element, inherited: Look) -> Look:
-        name = _name(element)
+        name = local_name(element)
         if name == "txbxContent":
             return Look(background=None)
         if name not in _STYLE_REFERENCES:
@@ -69,7 +65,7 @@ class _Word:
 
     def _holders(self, element: Element) -> Iterator[Element]:
         """The element's styles, from the most general, and then the element."""
-        name = _name(element)
+        name = local_name(element)
         style = self._styles.get(_attribute(element.find(f"{{*}}{name}Pr/{{*}}{_STYLE_REFERENCES[name]}")))
         chain = [element]
         while style is not None and style not in chain:
@@ -79,7 +75,7 @@ class _Word:
 
 
 def _apply(setting: Element, look: Look) -> Look:
-    match _name(setting):
+    match local_name(setting):
         case "color":
             return replace(look, colour=hex_colour(_attribute(setting)))
         case "sz" if (half_points := _attribute(setting) or "").isdecimal():
@@ -99,7 +95,7 @@ def _page_look(parts: list[Element]) -> Look:
     """The page is white unless it has a colour, or a floating shape that text may lie on."""
     for part in parts:
         for shape in part.iter("{*}anchor", "{*}rect", "{*}background"):
-            if _name(shape) == "background":
+            if local_name(shape) == "background":
                 if (colour := hex_colour(_attribute(shape, "color"))) != Look().background:
                     return Look(background=colour)
             elif shape.get("behindDoc") == "1" or "z-index:-" in shape.get("style", ""):
@@ -121,7 +117,7 @@ def read_docx(data: bytes) -> Part:
     for part in parts:
         flow = Flow(dialect)
         flow.add(part, page)
-        repeated = set() if _name(part) == "document" else set(lines)
+        repeated = set() if local_name(part) == "document" else set(lines)
         lines += [line for line in flow.lines if line not in repeated]
         hidden += flow.hidden
     return Part({"text": "\n".join(lines)}, data, warnings=hidden_text_warnings(hidden))

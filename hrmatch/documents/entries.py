@@ -61,8 +61,7 @@ def _from_object(facet: Facet, item: Mapping[Any, Any], priority: Priority, warn
             given.setdefault(field, value)
     names = values.as_labels(given.get("any_of"))
     for field in ("concept", "field"):
-        named = given.get(field, [])
-        names += values.as_labels(named if isinstance(named, list | tuple) else [named])
+        names += values.as_labels(values.listed(given.get(field)))
     level = given.get("level", given.get("degree"))
     if not names and (level is None or facet != "education"):
         raise InputError(f"{values.quoted(item)} names no concept; add a `concept` or `any_of` key")
@@ -87,9 +86,7 @@ def _details(given: dict[str, Any]) -> dict[str, Any]:
             case "priority":
                 details[field] = word_meaning("priority", str(value))
                 if details[field] is None:
-                    raise InputError(
-                        f"the priority {values.quoted(value)} is unknown; use required or preferred"
-                    )
+                    raise InputError(f"the priority {values.quoted(value)} is unknown; use required or preferred")
             case "required":
                 details.setdefault("priority", "required" if values.as_flag(value) else "preferred")
             case "weight":

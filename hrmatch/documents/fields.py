@@ -1,6 +1,5 @@
 """Recognise keys, column names and fixed words, from `kb/language/fields.toml`."""
 
-import difflib
 import re
 import tomllib
 import unicodedata
@@ -20,6 +19,10 @@ _LONGEST_NAME = 100
 @cache
 def _data() -> dict[str, Any]:
     return tomllib.loads(shipped("kb", "language", "fields.toml").read_text(encoding="utf-8"))
+
+
+def folded(name: str) -> str:
+    return " ".join(name.lower().split())
 
 
 def _tokens(text: str) -> list[str]:
@@ -57,6 +60,8 @@ def field_match(group: str, name: str) -> tuple[str, int] | None:
         if field := whole.get(key.replace(" ", "")):
             return field, int(key != _key(field))
     key = _key(_BRACKETED.sub(" ", name))
+    if field := whole.get(key.rstrip("0123456789").replace(" ", "")):
+        return field, 2
     return next(((field, 2) for ending, field in endings if key.endswith(ending)), None)
 
 
@@ -72,8 +77,12 @@ def fields_of(group: str) -> list[str]:
 @lru_cache(maxsize=4096)
 def near_field(group: str, name: str) -> str | None:
     """The field of which an unknown name looks like a misspelling."""
+    from rapidfuzz.distance import OSA
+    from rapidfuzz.process import extractOne
+
     whole = _names(group)[0]
-    near = difflib.get_close_matches(_key(name[:_LONGEST_NAME]).replace(" ", ""), whole, n=1, cutoff=0.8)
+    key = _key(name[:_LONGEST_NAME]).replace(" ", "")
+    near = extractOne(key, list(whole), scorer=OSA.distance, score_cutoff=(len(key) > 2) + (len(key) > 7))
     return whole[near[0]] if near and whole[near[0]] not in ("private", "ignored") else None
 
 

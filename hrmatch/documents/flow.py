@@ -1,7 +1,7 @@
 """Turn a tree of paragraphs, lists and tables into lines. HTML, DOCX and ODT differ only in dialect."""
 
 import re
-from typing import Literal, Protocol
+from typing import Literal, Protocol, TypeAlias
 
 from lxml import etree
 from msgspec import Struct
@@ -9,7 +9,7 @@ from msgspec import Struct
 from hrmatch.documents import limits
 from hrmatch.errors import InputError
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 Role = Literal["inline", "block", "item", "row", "aside", "break", "tab", "space", "hyphen", "skip"]
 Colour = tuple[int, int, int]
 
@@ -33,9 +33,7 @@ class Look(Struct, frozen=True):
             return True
         if self.colour is None or self.background is None:
             return False
-        return (
-            max(abs(a - b) for a, b in zip(self.colour, self.background, strict=True)) < limits.LEAST_CONTRAST
-        )
+        return max(abs(a - b) for a, b in zip(self.colour, self.background, strict=True)) < limits.LEAST_CONTRAST
 
 
 class Dialect(Protocol):
@@ -53,6 +51,10 @@ def hex_colour(value: str | None) -> Colour | None:
         return None
     red, green, blue = bytes.fromhex(match[1])
     return red, green, blue
+
+
+def local_name(element: Element) -> str:
+    return element.tag.rpartition("}")[2]
 
 
 def collapse(raw: str) -> str:
@@ -95,13 +97,13 @@ class Flow:
         elif role == "aside":
             self._asides += self._lines_of(element, look)
         elif role == "row":
-            self._end_line()
+            self.end_line()
             self._add_row([self._lines_of(cell, self.dialect.look(cell, look)) for cell in element])
         else:
-            self._end_line()
+            self.end_line()
             self._bullet = "- " if role == "item" else self._bullet
             self._add_content(element, look)
-            self._end_line()
+            self.end_line()
             self._bullet = "" if role == "item" else self._bullet
 
     def _add_content(self, element: Element, look: Look) -> None:
@@ -122,7 +124,7 @@ class Flow:
     def _lines_of(self, element: Element, look: Look) -> list[str]:
         inner = Flow(self.dialect)
         inner._add_content(element, look)
-        inner._end_line()
+        inner.end_line()
         self.hidden += inner.hidden
         return inner.lines
 
@@ -133,7 +135,7 @@ class Flow:
             lines = ["\t".join(lines)]
         self.lines += lines
 
-    def _end_line(self) -> None:
+    def end_line(self) -> None:
         if line := "".join(self._open).strip():
             self.lines.append(self._bullet + line)
             self._bullet = ""

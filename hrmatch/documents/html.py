@@ -106,6 +106,7 @@ def _flow(root: Element) -> Flow:
     dialect = _Web(root)
     flow = Flow(dialect)
     flow.add(root, dialect.page)
+    flow.end_line()
     return flow
 
 
@@ -121,5 +122,5 @@ def read_markdown(data: bytes) -> Part:
     return page_part(parse_html(renderer.render(decode(data))), data)
 
 
-def fragment_text(markup: str) -> str:
-    return "\n".join(_flow(parse_html(markup)).lines)
+def element_text(element: Element) -> str:
+    return "\n".join(_flow(element).lines)

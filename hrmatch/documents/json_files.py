@@ -11,7 +11,7 @@ from hrmatch.documents.results import Part
 from hrmatch.documents.sources import Source
 from hrmatch.documents.text import decode
 from hrmatch.errors import InputError
-from hrmatch.profiles.records import Kind
+from hrmatch.profiles.records import FACETS, Kind
 
 
 def parse_json(text: str) -> Any:
@@ -19,9 +19,7 @@ def parse_json(text: str) -> Any:
     try:
         return json.loads(text, strict=False, parse_constant=lambda _: None)
     except json.JSONDecodeError as error:
-        place = (
-            f"line {error.lineno}, column {error.colno}" if "\n" in text.strip() else f"column {error.colno}"
-        )
+        place = f"line {error.lineno}, column {error.colno}" if "\n" in text.strip() else f"column {error.colno}"
         raise InputError(f"not valid JSON at {place} ({error.msg}); correct it there") from error
     except RecursionError as error:
         raise InputError("the JSON is nested too deeply; flatten it") from error
@@ -33,7 +31,7 @@ def as_bytes(value: Any) -> bytes:
     return json.dumps(value, ensure_ascii=False).encode(errors="backslashreplace")
 
 
-def read_json_lines(source: Source, kind: Kind) -> Iterator[Part]:
+def read_json_lines(source: Source) -> Iterator[Part]:
     with source.open() as stream:
         encoding = json.detect_encoding(stream.read(4))
         stream.seek(0)
@@ -41,9 +39,7 @@ def read_json_lines(source: Source, kind: Kind) -> Iterator[Part]:
         for number, line in enumerate(iter(lambda: text.readline(limits.LINE_CHARACTERS), ""), 1):
             if len(line) == limits.LINE_CHARACTERS:
                 limit = limits.LINE_CHARACTERS // limits.MEGABYTE
-                raise InputError(
-                    f"line {number} is over the limit of {limit} MB, so reading stopped; shorten it"
-                )
+                raise InputError(f"line {number} is over the limit of {limit} MB, so reading stopped; shorten it")
             if line := line.strip(" \t\n\ufeff\x1a"):
                 yield _line_part(line, f"line {number}")
 
@@ -71,14 +67,18 @@ def read_json(source: Source, kind: Kind) -> Iterator[Part]:
             and cause.msg == "Extra data"
             and text.count("\n", 0, cause.pos) == 1
         ):
-            yield from read_json_lines(source, kind)
+            yield from read_json_lines(source)
             return
         raise
     records = _records(value, kind)
     if records is None:
         yield Part(value, data)
-    for number, record in enumerate(records or (), 1):
-        yield Part(record, as_bytes(record), f"record {number}")
+    else:
+        yield from record_parts(records)
+
+
+def record_parts(records: list[Any]) -> Iterator[Part]:
+    return (Part(record, as_bytes(record), f"record {number}") for number, record in enumerate(records, 1))
 
 
 def _records(value: Any, kind: Kind) -> list[Any] | None:
@@ -86,12 +86,18 @@ def _records(value: Any, kind: Kind) -> list[Any] | None:
         return value
     if not isinstance(value, Mapping) or any(field_of(kind, key) in ("id", "text") for key in value):
         return None
+    if "@context" in value or "@graph" in value:
+        from hrmatch.documents.job_posting import is_posting, postings
+
+        return None if is_posting(value) else list(postings(value))
+    if any(field_of(kind, key) in ("title", "personal", *FACETS) for key in value):
+        return None
     lists = [
         items
         for key, items in value.items()
-        if isinstance(items, list)
+        if field_of(kind, key) in (None, "openings")
+        and isinstance(items, list)
         and items
-        and isinstance(items[0], Mapping)
-        and field_of(kind, key) in (None, "openings")
+        and isinstance(items[0], dict)
     ]
     return lists[0] if len(lists) == 1 else None

@@ -1,6 +1,7 @@
 """Put a page's positioned text into reading order: columns in turn, tables row by row."""
 
 import re
+from bisect import bisect, bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
@@ -11,7 +12,7 @@ from msgspec import Struct
 _DATE = re.compile(r"\b(?:19|20)\d\d\b")
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _FEWEST_LINES = 2
-_MOST_GUTTERS = 12
+_MOST_GUTTERS = 20
 _MOST_SPLITS = 6
 
 
@@ -52,17 +53,25 @@ def _blocks(spans: list[Span], splits: int) -> Iterator[list[Span]]:
 
 
 def _gutters(spans: list[Span]) -> list[tuple[float, int, int]]:
-    """Each x at which several lines start, with each run of spans that does not cross it; longest first."""
-    edges = Counter(int(span.left) for span in spans)
+    """Each x at which several lines start, with each run of spans that does not cross it; longest first.
+
+    A run may also start where drawing goes back up the page, to begin another column.
+    """
+    tolerance = median(span.height for span in spans) / 2 if spans else 0
     first_end = min((span.right for span in spans), default=0)
-    found = []
-    for edge, count in edges.most_common(_MOST_GUTTERS):
-        gutter = edge - 2.0
-        if count >= _FEWEST_LINES and gutter > first_end:
-            crossing = [index for index, span in enumerate(spans) if span.left < gutter < span.right]
-            for before, after in pairwise([-1, *crossing, len(spans)]):
-                if after - before > 2 * _FEWEST_LINES:
-                    found.append((gutter, before + 1, after))
+    lefts = sorted(span.left for span in spans if span.left > first_end)
+    support = {left: bisect(lefts, left + tolerance) - bisect_left(lefts, left) for left in lefts}
+    drawn = sorted(spans, key=lambda span: span.order)
+    returns = [b for a, b in pairwise(drawn) if b.bottom < a.middle and b.left > a.right]
+    middles = [span.middle for span in spans]
+    found = set()
+    for edge in sorted(support, key=lambda left: -support[left])[:_MOST_GUTTERS]:
+        gutter = edge - tolerance / 2
+        crossing = [index for index, span in enumerate(spans) if span.left < gutter < span.right]
+        tops = [bisect(middles, span.top) for span in returns if abs(span.left - edge) <= tolerance]
+        for before, stop in pairwise([-1, *crossing, len(spans)]):
+            starts = [before + 1, *(top for top in tops if top > before)]
+            found |= {(gutter, start, stop) for start in starts if stop - start >= 2 * _FEWEST_LINES}
     return sorted(found, key=lambda run: (run[1] - run[2], run[0]))
 
 
@@ -92,8 +101,9 @@ def _is_mostly_date(text: str) -> bool:
 
 def _annotates(side: list[Span], other: list[Span]) -> bool:
     """Whether a side drawn row by row is flush right, sparse, or made of labels or grades."""
-    lefts, rights = (Counter(round(getattr(span, edge) / 3) for span in side) for edge in ("left", "right"))
-    if max(rights.values()) > max(lefts.values()):
+    height = median(span.height for span in side)
+    lefts, rights = (Counter(round(3 * getattr(span, edge) / height) for span in side) for edge in ("left", "right"))
+    if max(rights.values()) > max(*lefts.values(), len(side) / 2):
         return True
     beside = sum(side[0].top <= span.middle <= side[-1].bottom for span in other)
     labels = sum(span.text.endswith(":") for span in side)

@@ -15,5 +15,6 @@ ARCHIVE_DEPTH = 2
 EXPANSION = 200  # unpacked size over packed size, once past EXPANSION_FLOOR
 EXPANSION_FLOOR = 10 * MEGABYTE
 NESTING = 32
+MARKUP_NESTING = 256
 SMALLEST_POINTS = 3.0  # smaller print counts as hidden
 LEAST_CONTRAST = 24  # out of 255, in the colour channel that differs most

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from itertools import chain
 from typing import Any
 
 from hrmatch.documents import values
 from hrmatch.documents.entries import entries_from
-from hrmatch.documents.fields import by_field, field_match, field_of, near_field
+from hrmatch.documents.fields import by_field, field_match, field_of, folded, near_field
 from hrmatch.documents.sections import prose, section
 from hrmatch.documents.sources import naming
 from hrmatch.documents.terms import Given, course_terms_from, terms_from
@@ -41,6 +42,8 @@ _REPEATABLE = {"text", "section", *_HEADINGS, *_LISTS}
 _NARRATIVE = ("experience", "projects", "other")
 _NOT_TERMS = {"id", "title", "name", "first_name", "last_name", "wishes"}
 _SENTENCE_END = re.compile(r"[a-z]{3}[.!?:](?:\s+[A-Z][a-z]+ [a-z]|\s*$)")
+_FORMULA_ERROR = re.compile(r"#[A-Z][A-Z/0]+[!?]")
+_LOCALE = re.compile(r"[a-z]{2}(?:[-_][A-Za-z]{2})?")  # the language of the record, not one that is spoken
 _LONGEST_LABEL_WORDS = 10
 _NO_TERMS = Terms()
 
@@ -53,38 +56,51 @@ def record_from_mapping(mapping: Mapping[str, Any], kind: Kind) -> Record:
     >>> record_from_mapping({"ID": 7, "Skills": ["Java"]}, "cv").entries[0].names
     ('Java',)
     """
-    record = build_record(mapping, kind)
+    record = build_record(mapping, kind, {})
     if not record.id:
         raise InputError("the record has no id; add an `id` field")
     return record
 
 
-def build_record(mapping: Mapping[str, Any], kind: Kind) -> Record:
-    """As `record_from_mapping`, but the id is empty if the mapping gives none."""
+def build_record(mapping: Mapping[str, Any], kind: Kind, columns: Mapping[str, str]) -> Record:
+    """As `record_from_mapping`, but the id may be empty, and `columns` gives the fields of folded keys."""
     if not isinstance(mapping, Mapping):
-        raise InputError(
-            f'{values.quoted(mapping)} is not a record; give an object such as {{"id": ..., "text": ...}}'
-        )
+        raise InputError(f'{values.quoted(mapping)} is not a record; give an object such as {{"id": ..., "text": ...}}')
     given = Given()
-    text, entries = _content(_sort_fields(mapping, kind, given), kind, given.warnings)
+    items = _sort_fields(_from_standard(mapping, kind), kind, columns, given)
+    text, entries = _content(items, kind, given.warnings)
     title = _label(given, "title")
-    if not (text or entries or (title and kind != "cv")):
+    if not (text or any(entries.values()) or (title and kind != "cv")):
         hints = "".join(f" ({warning})" for warning in given.warnings[:3])
-        raise InputError(
-            f"there is no text and no skill or other entry{hints}; add a `text` field or a facet"
-        )
+        raise InputError(f"holds no text and no skills{hints}; supply a filled-in document or a `text` field")
     has_terms = kind != "course" and not given.values.keys() <= _NOT_TERMS
     return Record(
         id=_label(given, "id"),
         text=text,
         title=title,
         name=_name(given),
-        entries=tuple(entries),
+        entries=tuple(chain.from_iterable(entries.values())),
         wishes=given.get("wishes", values.as_labels) or (),
         terms=terms_from(given, kind) if has_terms else _NO_TERMS,
         course=course_terms_from(given) if kind == "course" else None,
         warnings=tuple(dict.fromkeys(given.warnings)),
     )
+
+
+def _from_standard(mapping: Mapping[str, Any], kind: Kind) -> Mapping[str, Any]:
+    """Europass and JobPosting in our own fields. JSON Resume needs no translation."""
+    if "SkillsPassport" in mapping:
+        from hrmatch.documents.europass import europass_fields
+
+        return europass_fields(mapping["SkillsPassport"])
+    if "@type" in mapping:
+        from hrmatch.documents.job_posting import is_posting, posting_fields
+
+        if is_posting(mapping):
+            if kind != "job":
+                raise InputError("this is a vacancy (a JobPosting); add it with the jobs")
+            return posting_fields(mapping)
+    return mapping
 
 
 def _label(given: Given, field: str) -> str:
@@ -97,9 +113,7 @@ def _label(given: Given, field: str) -> str:
 def _name(given: Given) -> str:
     name = _label(given, "name")
     first, last = _label(given, "first_name"), _label(given, "last_name")
-    return " ".join(
-        filter(None, (first if first not in name else "", name, last if last not in name else ""))
-    )
+    return " ".join(filter(None, (first if first not in name else "", name, last if last not in name else "")))
 
 
 def _flattened(mapping: Mapping[str, Any], kind: Kind) -> Iterator[tuple[Any, Any]]:
@@ -111,52 +125,62 @@ def _flattened(mapping: Mapping[str, Any], kind: Kind) -> Iterator[tuple[Any, An
             yield key, value
 
 
-def _sort_fields(mapping: Mapping[str, Any], kind: Kind, given: Given) -> list[Item]:
+def _sort_fields(mapping: Mapping[str, Any], kind: Kind, columns: Mapping[str, str], given: Given) -> list[Item]:
     """Put single-valued fields into `given`, the most exactly named winning, and return the others."""
     repeatable: list[Item] = []
+    unread: list[str] = []
     looseness: dict[str, int] = {}
     for name, value in _flattened(mapping, kind):
         key = str(name)
-        if values.is_blank(value):
+        if values.is_blank(value) or (key.lower() == "language" and _LOCALE.fullmatch(str(value))):
             continue
         field, loose = field_match(kind, key) or (None, 0)
+        if columns and folded(key) in columns:
+            field, loose = columns[folded(key)], -1
         if field is None:
             if near := near_field(kind, key):
                 given.warnings.append(f"the field {key!r} was ignored; did you mean {near!r}?")
+            elif isinstance(value, str) and len(value.split()) > _LONGEST_LABEL_WORDS:
+                unread.append(key)
+        elif field in ("private", "ignored"):
+            continue
+        elif isinstance(value, str) and _FORMULA_ERROR.fullmatch(value):
+            raise InputError(f"{key}: {value} is a spreadsheet's error; correct the cell")
         elif field in _REPEATABLE:
             repeatable.append((field, key, value))
-        elif field not in ("private", "ignored") and loose < looseness.get(field, 3):
+        elif loose < looseness.get(field, 3):
             given.values[field], given.keys[field], looseness[field] = value, key, loose
+    if not any(field == "text" for field, _, _ in repeatable):
+        given.warnings += [f"the text in {key!r} was ignored; if it matters, call the field `text`" for key in unread]
     return repeatable
 
 
-def _content(items: list[Item], kind: Kind, warnings: list[str]) -> tuple[str, list[Entry]]:
+def _content(items: list[Item], kind: Kind, warnings: list[str]) -> tuple[str, dict[Facet, list[Entry]]]:
     """The text and the entries. A CV told in sections keeps its lists as text too, for their context."""
-    narrative = any(field in _NARRATIVE and not str(value)[:9].isdigit() for field, _, value in items)
+    narrative = kind == "cv" and any(field in _NARRATIVE and not str(value)[:9].isdigit() for field, _, value in items)
+    has_text = False
     blocks: list[str] = []
-    entries: list[Entry] = []
+    entries: dict[Facet, list[Entry]] = {facet: [] for facet in FACETS}
     for field, key, value in items:
         with naming(key):
-            if field == "text":
-                blocks.append(prose(value) if isinstance(value, str) else _paragraphs(value))
+            if field == "text" and not has_text:
+                blocks.insert(0, _paragraphs(value))
+                has_text = True
                 continue
             listed = field in _LISTS and _is_listed(field, value, narrative)
-            if listed:
+            if listed and not values.is_placeholder(value):
                 facet, priority = _LISTS[field]
-                entries += entries_from(facet, value, priority, warnings) if _has_value(value) else []
+                entries[facet] += entries_from(facet, value, priority, warnings)
             if not listed or (narrative and field == "languages"):
                 heading = "" if field == "teaches" else _HEADINGS.get(field) or _heading(key)
                 blocks.append(section(heading, value, ongoing=field in ("experience", "volunteering")))
     return "\n\n".join(filter(None, blocks)), entries
 
 
-def _has_value(value: Any) -> bool:
-    return not values.is_placeholder(value)
-
-
 def _paragraphs(value: Any) -> str:
-    if isinstance(value, list | tuple) and all(isinstance(item, str) for item in value):
-        return prose("\n".join(value))
+    paragraphs = values.listed(value)
+    if all(isinstance(item, str) for item in paragraphs):
+        return "" if values.is_placeholder(value) else prose("\n".join(paragraphs))
     raise InputError(f"{values.quoted(value)} is not text; give a string")
 
 

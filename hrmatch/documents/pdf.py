@@ -1,36 +1,112 @@
 """PDF files, through PDFium. It is not thread-safe: read PDFs in processes."""
 
-from contextlib import closing
+import re
+from contextlib import closing, suppress
+from typing import Any
 
 import pypdfium2 as pdfium
 
-from hrmatch.documents import limits
+from hrmatch.documents import europass, limits, ocr
 from hrmatch.documents.layout import reading_order
 from hrmatch.documents.pdf_glyphs import page_spans
 from hrmatch.documents.results import Part, hidden_text_warnings
+from hrmatch.documents.sections import section
 from hrmatch.errors import InputError
+
+_STAMP_WORDS = 8  # a scanner's stamp or a page number may be real text on a scanned page
+_OCR_SIDE = 2000
+_BROKEN_WORD = re.compile(r"\b([^\W\d_]++)([-\xad])\n([a-zà-ÿ]+)(\S*) ?")
+_WORD = re.compile(r"[^\W\d_]{4,}")
+_PRINTED_SHARE = 0.7
 
 
 def read_pdf(data: bytes) -> Part:
     try:
         with closing(pdfium.PdfDocument(data)) as document:
-            return _read(document, data)
+            text, warnings = _text(document)
+            embedded = _embedded_europass(document)
     except pdfium.PdfiumError as error:
         if "password" in str(error).lower():
             raise InputError("the PDF is protected by a password; save a copy without one") from error
         raise InputError("the PDF is damaged or is not a PDF; export it again") from error
+    if embedded is not None and _is_printed(embedded, text):
+        return Part(embedded, data, warnings=warnings)
+    if embedded is not None:
+        warnings += ("the attached Europass data differs from the pages, so the pages were read",)
+    return Part({"text": text}, data, warnings=warnings)
 
 
-def _read(document: pdfium.PdfDocument, data: bytes) -> Part:
+def _text(document: pdfium.PdfDocument) -> tuple[str, tuple[str, ...]]:
     if len(document) > limits.PDF_PAGES:
         raise InputError(f"the PDF has more than the limit of {limits.PDF_PAGES} pages; split it")
-    lines: list[str] = []
+    pages: list[list[str]] = []
     hidden: list[str] = []
-    for page in document:
+    scans: list[int] = []
+    for index, page in enumerate(document):
         with closing(page):
             spans, unseen = page_spans(page)
-        lines += reading_order(spans)
+            if sum(len(span.text.split()) for span in spans) < _STAMP_WORDS and _is_picture(page, bool(spans)):
+                scans.append(index)
+        pages.append(reading_order(spans))
         hidden += unseen
-    if not lines:
-        raise InputError("the PDF has no text; a scan needs OCR")
-    return Part({"text": "\n".join(lines)}, data, warnings=hidden_text_warnings(hidden))
+    warnings = _read_scans(document, scans, pages) + hidden_text_warnings(hidden)
+    text = "\n".join(line for lines in pages for line in lines)
+    if not text:
+        found = "only hidden text" if hidden else "no text, even for OCR"
+        raise InputError(f"the PDF has {found}; ask for a readable copy")
+    return _mend_words(text), warnings
+
+
+def _is_picture(page: pdfium.PdfPage, has_text: bool) -> bool:
+    """Whether a page is mostly an image or, having no text at all, holds an image or drawn letters."""
+    images = [item.get_bounds() for item in page.get_objects(filter=[pdfium.raw.FPDF_PAGEOBJ_IMAGE])]
+    if not has_text:
+        return bool(images) or sum(1 for _ in page.get_objects(filter=[pdfium.raw.FPDF_PAGEOBJ_PATH])) > 20
+    area = sum((right - left) * (top - bottom) for left, bottom, right, top in images)
+    return area > page.get_width() * page.get_height() / 2
+
+
+def _read_scans(document: pdfium.PdfDocument, scans: list[int], pages: list[list[str]]) -> tuple[str, ...]:
+    """Replace the scanned pages' lines by what OCR reads, and say what happened."""
+    if not scans:
+        return ()
+    if not ocr.available():
+        if all(index in scans or not lines for index, lines in enumerate(pages)):
+            raise InputError(f"the PDF is only an image, which needs OCR; {ocr.REMEDY}")
+        return (f"page {', '.join(str(index + 1) for index in scans)}: an image, not read; {ocr.REMEDY}",)
+    for index in scans[: limits.OCR_PAGES]:
+        with closing(document[index]) as page:
+            image = page.render(scale=_OCR_SIDE / max(page.get_size())).to_pil()
+            pages[index] = ocr.recognise(image) or pages[index]
+    unread = f"OCR read only the first {limits.OCR_PAGES} scanned pages"
+    return (ocr.WARNING, unread) if len(scans) > limits.OCR_PAGES else (ocr.WARNING,)
+
+
+def _mend_words(text: str) -> str:
+    """Rejoin a word broken over two lines. A hard hyphen stays unless the word occurs without it."""
+
+    def mend(match: re.Match[str]) -> str:
+        start, hyphen, end, punctuation = match.groups()
+        whole = hyphen == "\xad" or (start + end).lower() in vocabulary
+        return start + ("" if whole else "-") + end + punctuation + ("\n" if match[0].endswith(" ") else "")
+
+    text = text.replace("-\xad\u2010", "-")
+    if "-\n" not in text and "\xad\n" not in text:
+        return text
+    vocabulary = set(_WORD.findall(text.lower()))
+    return _BROKEN_WORD.sub(mend, text)
+
+
+def _embedded_europass(document: pdfium.PdfDocument) -> dict[str, Any] | None:
+    for index in range(document.count_attachments()):
+        attachment = document.get_attachment(index)
+        if attachment.get_name().lower().endswith(".xml"):
+            with suppress(InputError, pdfium.PdfiumError):
+                return europass.fields_from_xml(bytes(attachment.get_data()))
+    return None
+
+
+def _is_printed(fields: dict[str, Any], text: str) -> bool:
+    """Whether attached data says what the pages say, so that it cannot smuggle in unseen claims."""
+    attached = set(_WORD.findall(section("", list(fields.values())).lower()))
+    return len(attached & set(_WORD.findall(text.lower()))) >= _PRINTED_SHARE * len(attached)

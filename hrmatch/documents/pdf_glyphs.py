@@ -20,12 +20,13 @@ from hrmatch.documents.layout import Span
 from hrmatch.errors import InputError
 
 # Distances are in line heights.
-_WORD_GAP = 0.11
+_WORD_GAP = 0.085
 _SPAN_GAP = 1.2
 _BACK_STEP = 1.5
 _PALE = 100  # text with a colour channel above this is checked against the rendered page
 _RENDER_SIDE = 1000
 _LINE_END_HYPHENS = (0x02, 0xFFFE)
+_OVERHANGING = (ord("f"), ord("j"))
 _LEFT, _TOP, _RIGHT, _BOTTOM = range(4)
 
 Boxes = NDArray[np.float32]
@@ -44,9 +45,7 @@ _BOX = _untyped(raw.FPDFText_GetLooseCharBox, ctypes.c_int, 1)
 _FILL = _untyped(raw.FPDFText_GetFillColor, ctypes.c_int, 4)
 
 
-def _fill(
-    function: Callable[..., Any], handle: int, glyphs: Iterable[int], out: NDArray, fields: int
-) -> None:
+def _fill(function: Callable[..., Any], handle: int, glyphs: Iterable[int], out: NDArray, fields: int) -> None:
     """Call the function for each glyph, with pointers into that glyph's row of `out`."""
     start, stop = out.ctypes.data, out.ctypes.data + out.nbytes
     pointers = [range(start + field * out.itemsize, stop, out.strides[0]) for field in range(fields)]
@@ -63,6 +62,8 @@ def page_spans(page: pdfium.PdfPage) -> tuple[list[Span], list[str]]:
             return [], []
         boxes = np.zeros((len(inked), 4), np.float32)
         _fill(_BOX, handle, inked.tolist(), boxes, 1)
+        for index in np.flatnonzero(np.isin(codes[inked], _OVERHANGING)).tolist():
+            _trim_overhang(text_page, int(inked[index]), int(codes[inked[index]]), boxes[index])
         upright = _upright(boxes, raw.FPDFText_GetCharAngle(text_page, int(inked[len(inked) // 2])))
         word_starts, span_starts = _breaks(upright, spaced=np.diff(inked) > 1)
         starts = np.flatnonzero(word_starts)
@@ -87,6 +88,18 @@ def _codes(text_page: pdfium.PdfTextPage, handle: int) -> NDArray[np.uint32]:
         codes = np.fromiter(map(_UNICODE, repeat(handle), range(count)), np.uint32, count)
     codes[np.isin(codes, _LINE_END_HYPHENS)] = ord("-")
     return codes
+
+
+def _trim_overhang(text_page: pdfium.PdfTextPage, glyph: int, code: int, box: Boxes) -> None:
+    """Narrow a box to the glyph's advance, since ink that reaches over a space would hide it."""
+    matrix, width, x, y = raw.FS_MATRIX(), ctypes.c_float(), ctypes.c_double(), ctypes.c_double()
+    raw.FPDFText_GetMatrix(text_page.raw, glyph, matrix)
+    raw.FPDFText_GetCharOrigin(text_page.raw, glyph, x, y)
+    font = raw.FPDFTextObj_GetFont(raw.FPDFText_GetTextObject(text_page.raw, glyph))
+    raw.FPDFFont_GetGlyphWidth(font, code, raw.FPDFText_GetFontSize(text_page.raw, glyph), width)
+    advance = width.value * matrix.a
+    if not matrix.b and box[_LEFT] - 0.01 <= x.value < x.value + advance <= box[_RIGHT] + 0.01:
+        box[_LEFT], box[_RIGHT] = x.value, x.value + advance
 
 
 def _upright(boxes: Boxes, angle: float) -> Boxes:

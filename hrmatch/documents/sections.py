@@ -18,9 +18,9 @@ _HEAD_FIELDS = ("title", "field", "name", "organisation", "level", "start", "end
 def prose(text: str) -> str:
     """Clean text from a field, which may hold HTML."""
     if _TAG.search(text):
-        from hrmatch.documents.html import fragment_text
+        from hrmatch.documents.html import element_text, parse_html
 
-        text = fragment_text(text)
+        text = element_text(parse_html(text))
     return clean_text(text)
 
 

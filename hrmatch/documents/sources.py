@@ -32,8 +32,9 @@ class Source(Struct, frozen=True):
     @classmethod
     def of(cls, path: StrPath) -> "Source":
         file = Path(path)
-        label, identity, name = map(_printable, (file, os.path.realpath(file), file.name))
-        return cls(label, identity, name, partial(_open_file, file))
+        return cls(
+            _printable(file), _printable(os.path.realpath(file)), _printable(file.name), partial(_open_file, file)
+        )
 
     @property
     def plain_name(self) -> PurePosixPath:

@@ -3,11 +3,14 @@
 import csv
 import datetime
 import io
+import re
+import zipfile
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 
 from hrmatch.documents import limits
-from hrmatch.documents.archives import open_package
+from hrmatch.documents.archives import OLE_SIGNATURE, ZIP_SIGNATURE, open_package
+from hrmatch.documents.fields import folded
 from hrmatch.documents.sources import Source, StrPath, naming
 from hrmatch.documents.text import decode
 from hrmatch.errors import InputError
@@ -17,7 +20,7 @@ Cells = list[str]
 
 _SEPARATORS = ",;\t|"
 _ROWS_BEFORE_HEADER = 50
-_ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})(\d+)"[^<>]*(?<!/)>')
 
 
 class NoHeaderError(InputError):
@@ -30,9 +33,7 @@ class Row:
     def __init__(self, sheet: str, number: int, header: Cells, cells: Cells, problem: str = "") -> None:
         self.number = number
         self.place = f"sheet {sheet}, row {number}" if sheet else f"row {number}"
-        self.cells = [
-            (name, cells[index] if index < len(cells) else "") for index, name in enumerate(header) if name
-        ]
+        self.cells = [(name, cells[index] if index < len(cells) else "") for index, name in enumerate(header) if name]
         if not problem and any(cells[len(header) :]):
             problem = "more cells than the header has; put quotes around a cell that holds the separator"
         self.problem = problem
@@ -49,40 +50,60 @@ def read_table(path: StrPath, is_header: IsHeader) -> Iterator[tuple[int, dict[s
                 raise InputError(f"{row.place}: {row.problem}")
             cells: dict[str, str] = {}
             for name, cell in row.cells:
-                cells[name.lower()] = cells.get(name.lower()) or cell
+                cells[folded(name)] = cells.get(folded(name)) or cell
             yield row.number, cells
 
 
-def table_rows(data: bytes, is_header: IsHeader) -> Iterator[Row]:
-    """The rows of a text table, or of every visible sheet that has a header."""
-    sheets = _workbook(data) if data.startswith((_ZIP, _OLE)) else {"": _delimited(decode(data), is_header)}
+def table_rows(data: bytes, accepts: IsHeader, *, first_record: bool = False) -> Iterator[Row]:
+    """The rows of a text table, or of every visible sheet that has a header.
+
+    With `first_record`, the accepted row is a record, and the header is the first as full above it, if any.
+    """
+    is_workbook = data.startswith((ZIP_SIGNATURE, OLE_SIGNATURE))
+    sheets = _workbook(data) if is_workbook else {"": _delimited(decode(data), accepts)}
     found = False
-    first: Cells = []
+    widest: Cells = []
     for sheet, rows in sheets.items():
-        header: Cells = []
-        for number, row in enumerate(rows, 1):
-            if isinstance(row, csv.Error):
-                problem = "a quote opens here and is not closed; close it, and double any quote within a cell"
-                yield Row(sheet, number, [], [], problem)
-            elif header:
-                if any(row) and row != header:
-                    yield Row(sheet, number, header, row)
-            elif _accepts(is_header, row):
-                header, found = [" ".join(name.split()) for name in row], True
-            elif number > _ROWS_BEFORE_HEADER:
-                break
-            elif sum(map(bool, row)) > sum(map(bool, first)):
-                first = row
+        numbered = ((number, row) for number, row in enumerate(rows, 1) if row is None or any(row))
+        top = list(islice(numbered, _ROWS_BEFORE_HEADER))
+        header, start = _header(top, accepts, first_record)
+        if not header:
+            widest = max([widest, *(_filled(row) for _, row in top)], key=len)
+            continue
+        found = True
+        for number, row in chain(top[start:], numbered):
+            if row is None:
+                yield Row(sheet, number, [], [], "a quote opens here and is not closed; close it")
+            elif row != header:
+                yield Row(sheet, number, header, row)
     if not found:
-        seen = ", ".join(cell[:30] for cell in first[:12] if cell)
+        seen = ", ".join(cell[:30] for cell in widest[:12])
         raise NoHeaderError(f"no header row with the expected columns (found: {seen or 'nothing'})")
 
 
+def _filled(row: Cells | None) -> Cells:
+    return [cell for cell in row or () if cell]
+
+
+def _header(top: list[tuple[int, Cells | None]], accepts: IsHeader, first_record: bool) -> tuple[Cells, int]:
+    """The column names, or none, and the position at which the records start."""
+    rows = [row or [] for _, row in top]
+    at = next((position for position, row in enumerate(rows) if _accepts(accepts, row)), None)
+    if at is None:
+        return [], 0
+    if not first_record:
+        return rows[at], at + 1
+    for position, row in enumerate(rows[:at]):
+        if len(_filled(row)) >= len(_filled(rows[at])) and "{" not in "".join(row):
+            return row, position + 1
+    return [f"column {number + 1}" for number in range(len(rows[at]))], 0
+
+
 def _accepts(is_header: IsHeader, row: Cells) -> bool:
-    return any(row) and is_header([" ".join(cell.lower().split()) for cell in row])
+    return any(row) and is_header([folded(cell) for cell in row])
 
 
-def _delimited(text: str, is_header: IsHeader) -> Iterator[Cells | csv.Error]:
+def _delimited(text: str, is_header: IsHeader) -> Iterator[Cells | None]:
     """Rows by the separator under which the header has the most columns."""
 
     def width(separator: str) -> int:
@@ -95,7 +116,8 @@ def _delimited(text: str, is_header: IsHeader) -> Iterator[Cells | csv.Error]:
     return _split(text, best)
 
 
-def _split(text: str, separator: str) -> Iterator[Cells | csv.Error]:
+def _split(text: str, separator: str) -> Iterator[Cells | None]:
+    """The rows, and None for one that an unclosed quote runs to the end of the text."""
     exhausted = False
 
     def lines() -> Iterator[str]:
@@ -104,14 +126,14 @@ def _split(text: str, separator: str) -> Iterator[Cells | csv.Error]:
         exhausted = True
 
     for row in csv.reader(lines(), delimiter=separator, skipinitialspace=True):
-        yield csv.Error() if exhausted else [cell.strip() for cell in row]
+        yield None if exhausted else [cell.strip() for cell in row]
 
 
-def _workbook(data: bytes) -> dict[str, Iterable[Cells | csv.Error]]:
+def _workbook(data: bytes) -> dict[str, Iterable[Cells | None]]:
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
-    if data.startswith(_ZIP):
-        open_package(data, limits.COLLECTION_BYTES)
+    if data.startswith(ZIP_SIGNATURE):
+        _check_extent(open_package(data, limits.COLLECTION_BYTES))
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
@@ -120,13 +142,23 @@ def _workbook(data: bytes) -> dict[str, Iterable[Cells | csv.Error]]:
         raise InputError(
             f"the workbook is damaged or has a password ({error}); save it again as XLSX or CSV"
         ) from error
-    return {
-        name if len(names) > 1 else "": ([*map(_cell_text, row)] for row in grid)
-        for name, grid in grids.items()
-    }
+    return {name if len(names) > 1 else "": ([*map(_cell_text, row)] for row in grid) for name, grid in grids.items()}
+
+
+def _check_extent(package: zipfile.ZipFile) -> None:
+    """A sheet is read as a full grid, so one far-off cell could take all the memory."""
+    for name in package.namelist():
+        if "worksheets/" in name and (cells := _FILLED_CELL.findall(package.read(name))):
+            column = max({letters for letters, _ in cells}, key=lambda letters: (len(letters), letters))
+            width = sum((letter - ord("@")) * 26**power for power, letter in enumerate(reversed(column)))
+            if width * max(int(row) for _, row in cells) > limits.SHEET_CELLS:
+                raise InputError(
+                    f"a sheet spans more than {limits.SHEET_CELLS:,} cells; delete stray cells or split it"
+                )
 
 
 def _cell_text(cell: object) -> str:
+    """A cell as text. Three decimals get a fourth, so that they are not taken for thousands."""
     if isinstance(cell, float):
         text = str(int(cell)) if cell.is_integer() else f"{cell:.15g}"
         return f"{text}0" if len(text.partition(".")[2]) == 3 and not text.startswith("0") else text

@@ -17,9 +17,7 @@ _UPPER_BOUND = re.compile(r"\b(?:up to|max|maximum|bis)\b|<", re.IGNORECASE)
 _LOWER_BOUND = re.compile(r"\b(?:from|min|minimum|at least|ab)\b|>|[\dk]\s?\+\s*$", re.IGNORECASE)
 _RANGE_LINK = re.compile(r"[-–—]|\b(?:to|and|bis|à|a)\b", re.IGNORECASE)
 _FULL_TIME_HOURS = 35
-_WORKING_DAYS: dict[str, float] = {
-    name: PERIODS_A_YEAR["day"] / count for name, count in PERIODS_A_YEAR.items()
-}
+_WORKING_DAYS: dict[str, float] = {name: PERIODS_A_YEAR["day"] / count for name, count in PERIODS_A_YEAR.items()}
 
 
 class Given:
@@ -54,17 +52,14 @@ class Given:
         for label in self.get(field, values.as_labels) or ():
             known = meanings_within(group, label) or (_weekly_hours(label) if group == "hours" else [])
             if not known:
-                self.warnings.append(
-                    f"{self.keys[field]}: {values.quoted(label)} was ignored; use {', '.join(meanings(group))}"
-                )
+                allowed = ", ".join(meanings(group))
+                self.warnings.append(f"{self.keys[field]}: {values.quoted(label)} was ignored; use {allowed}")
             found += known
         return found
 
 
 def _weekly_hours(label: str) -> list[str]:
-    match = re.fullmatch(
-        r"(\d\d?)(?:[.,]\d+)?\s*(?:h|hrs|hours)?\s*(?:(?:/|per|a)\s*(?:week|wk))?", label.lower()
-    )
+    match = re.fullmatch(r"(\d\d?)(?:[.,]\d+)?\s*(?:h|hrs|hours)?\s*(?:(?:/|per|a)\s*(?:week|wk))?", label.lower())
     return [] if match is None else ["full-time" if int(match[1]) >= _FULL_TIME_HOURS else "part-time"]
 
 
@@ -148,15 +143,9 @@ def _pay(given: Given, kind: Kind) -> Pay | None:
     with naming(given.keys[present[0]]):
         period = _period(parts.get("period"), context)
         bounds = _bounds(parts.get("amount"), kind, period != "hour", given.warnings)
-        bounds |= {
-            end: values.as_number(parts[end], large=period != "hour")
-            for end in ("min", "max")
-            if end in parts
-        }
-        if bounds.get("min", 0) > bounds.get("max", float("inf")):
-            raise InputError(
-                f"the minimum {bounds['min']:g} is above the maximum {bounds['max']:g}; swap them"
-            )
+        bounds |= {end: values.as_number(parts[end], large=period != "hour") for end in ("min", "max") if end in parts}
+        if len(bounds) == 2 and bounds["min"] > bounds["max"]:
+            raise InputError(f"the minimum {bounds['min']:g} is above the maximum {bounds['max']:g}; swap them")
         fields = {**bounds, "currency": _currency(str(parts.get("currency", "")), context), "period": period}
         return values.checked(fields, Pay) if any(bounds.values()) else None
 
@@ -166,18 +155,14 @@ def _period(stated: Any, context: str) -> str:
         return next(iter(meanings_within("period", re.sub(r"/\s?h\b", " hour ", context))), "year")
     found = meanings_within("period", str(stated))
     if len(found) != 1 or re.search(r"\b(?:bi|semi)\b", str(stated).lower()):
-        raise InputError(
-            f"the period {values.quoted(stated)} is unknown; use {', '.join(meanings('period'))}"
-        )
+        raise InputError(f"the period {values.quoted(stated)} is unknown; use {', '.join(meanings('period'))}")
     return found[0]
 
 
 def _currency(stated: str, context: str) -> str:
     if stated:
         return word_meaning("currency", stated) or stated.strip().upper()
-    codes = [
-        code for code in _CURRENCY_CODE.findall(context) if code not in ("PAY", "MIN", "MAX", "PER", "DAY")
-    ]
+    codes = [code for code in _CURRENCY_CODE.findall(context) if code not in ("PAY", "MIN", "MAX", "PER", "DAY")]
     return next(iter(codes or meanings_within("currency", context)), "")
 
 

@@ -3,17 +3,17 @@
 import re
 
 from hrmatch.documents import limits
+from hrmatch.documents.results import Part
 from hrmatch.errors import InputError
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251", "cp1256"]
 _LINE_END = re.compile("\r\n|[\n\r\v\f\u2028\u2029]")
-_INVISIBLE = re.compile(
-    "[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff\ufffe\uffff]"
-)
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff\ufffe\uffff]")
 _ICON = re.compile("[\ue000-\uf8ff\U000f0000-\U0010ffff]")
 _BULLET = re.compile(r"^(?:[•●○◦▪▫■□◆◇♦❖►▶▸➢➤➔✓✔‣⁃∙·\uf000-\uf0ff]\s*|[-*–—](?:\s+|$))+")
 _CELL_GAP = re.compile(r"\t\s*| {4}\s*")
-_LOST_BREAK = re.compile(r"(?<! ) {2,}+(?=[^\sa-z])")
+_LOST_BREAK = re.compile(r"(?<! ) {2,}+(?=[^\sa-z])| (?=•\t)")
+_NUMBERING = re.compile(r"^(\w{1,2}[.)])\t")
 _BLANK_LINES = re.compile(r"\n{3,}")
 _LONGEST_LINE = 300
 
@@ -22,9 +22,13 @@ def decode(data: bytes) -> str:
     from charset_normalizer import from_bytes
 
     match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
-    if match is None:
+    if match is None or str(match).count("\0") > len(data) // 20:
         raise InputError("not text in a known encoding; save it as UTF-8")
     return str(match)
+
+
+def read_plain(data: bytes) -> Part:
+    return Part({"text": decode(data)}, data)
 
 
 def repair(text: str) -> str:
@@ -46,12 +50,10 @@ def clean_text(text: str) -> str:
     A long text without a line break has lost its breaks in an export; runs of spaces mark them.
     """
     if len(text) > limits.TEXT_CHARACTERS:
-        raise InputError(
-            f"the text is longer than the limit of {limits.TEXT_CHARACTERS:,} characters; split it"
-        )
+        raise InputError(f"the text is longer than the limit of {limits.TEXT_CHARACTERS:,} characters; split it")
     lines = _LINE_END.split(text.strip())
     if len(lines) == 1 and len(text) > _LONGEST_LINE:
-        lines = _LOST_BREAK.split(lines[0])
+        lines = _LOST_BREAK.split(repair(lines[0]))
     return _BLANK_LINES.sub("\n\n", "\n".join(map(_clean_line, lines))).strip()
 
 
@@ -64,5 +66,5 @@ def _clean_line(line: str) -> str:
         line = _ICON.sub(" ", line)
     if not line.isprintable() or "  " in line:
         line = "\t".join(" ".join(cell.split()) for cell in _CELL_GAP.split(line.strip()))
-    line = line.strip()
+    line = _NUMBERING.sub(r"\1 ", line.strip())
     return f"- {line}" if bullet and line else line

@@ -3,7 +3,9 @@
 import datetime
 import math
 import re
+from collections.abc import Mapping
 from typing import Any, TypeVar
+from unicodedata import normalize
 
 import msgspec
 
@@ -17,6 +19,7 @@ NUMBER = re.compile(r"\d+(?:[.,]\d+|[\s'’]\d{3}(?!\d))*|(?<![\w.])[.,]\d+")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:([.,])\d{3}(?:\1\d{3})*|(?:,\d\d)+,\d{3})")
 _YEAR_FIRST = re.compile(r"\d{4}")
 _DOTTED = re.compile(r"\d\d?\. ?\d\d?\. ?\d{2,4}\b")
+_ARABIC_MARKS = str.maketrans("٫٬", ". ")
 _SEPARATORS = (r"[\n\r;|•]", ",")
 
 
@@ -38,6 +41,18 @@ def is_placeholder(value: object) -> bool:
     return is_blank(value) or (isinstance(value, str) and word_meaning("placeholder", value) is not None)
 
 
+def dig(value: Any, *keys: str) -> Any:
+    """What lies under the keys in nested objects, or None."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, Mapping) else None
+    return value
+
+
+def listed(value: Any) -> list[Any]:
+    """A property that may hold nothing, one value or several, as a list."""
+    return list(value) if isinstance(value, list | tuple) else [] if is_blank(value) else [value]
+
+
 def as_label(value: object) -> str:
     """One line of text. A whole number loses the ".0" that spreadsheets give it."""
     if isinstance(value, str):
@@ -49,10 +64,8 @@ def as_label(value: object) -> str:
 
 def as_list(value: Any) -> list[Any]:
     """A list as it is; text cut at semicolons, bars or lines, else at commas, but never within brackets."""
-    if isinstance(value, list | tuple):
-        return list(value)
     if not isinstance(value, str):
-        return [] if value is None else [value]
+        return listed(value)
     for separator in _SEPARATORS:
         pieces = re.split(rf"{separator}(?![^()]{{0,200}}\))", value)
         if len(pieces) > 1:
@@ -78,7 +91,7 @@ def as_number(value: object, *, large: bool = False) -> float:
     """
     if isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 1e100:
         return float(value)
-    text = value.strip() if isinstance(value, str) else ""
+    text = normalize("NFKC", value).translate(_ARABIC_MARKS).strip() if isinstance(value, str) else ""
     if re.fullmatch(r"\d(\.\d+)?[eE][+-]?\d\d?", text):
         return float(text)
     found = list(NUMBER.finditer(text))
@@ -123,9 +136,7 @@ def parse_date(text: str) -> datetime.date:
     orders = (False,) if _YEAR_FIRST.match(text) else (True,) if _DOTTED.match(text) else (True, False)
     no_year = datetime.datetime(4, 12, 31)
     try:
-        readings = {
-            parser.parse(text, default=no_year, dayfirst=order, ignoretz=True).date() for order in orders
-        }
+        readings = {parser.parse(text, default=no_year, dayfirst=order, ignoretz=True).date() for order in orders}
     except (ValueError, ArithmeticError):
         readings = set()
     if not readings or min(readings).year < 1900 or re.fullmatch(r"\d{5,6}", text):
@@ -148,6 +159,4 @@ def checked(fields: dict[str, Any], shape: type[T]) -> T:
         problem, _, path = str(error).partition(" - at `$.")
         name = path.rstrip("`")
         problem = re.sub(r"Expected `(?:int|float)[^`]*`", "must be", problem)
-        raise InputError(
-            f"{name} is {quoted(fields.get(name))} but {problem}" if name else problem
-        ) from error
+        raise InputError(f"{name} is {quoted(fields.get(name))} but {problem}" if name else problem) from error
