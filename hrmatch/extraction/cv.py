@@ -3,7 +3,7 @@
 import datetime
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -73,13 +73,7 @@ def read_cv(record: Record, linker: Linker, today: datetime.date) -> Reading:
                 *(link for link in linker.named_in(role.title) if link.facet != "occupations"),
             )
         ),
-        *_named(passages, linker, today),
-        *(
-            Sighting(link, passage)
-            for passage, links in zip(chunked, meanings.links, strict=True)
-            for link in links
-            if not is_denied(passage.text, link)
-        ),
+        *_skills_and_the_like(passages, dict(zip(chunked, meanings.links, strict=True)), linker, today),
         *_degrees(quoted, lines, linker),
     ]
     weights = _title_weights(titled)
@@ -128,7 +122,10 @@ def _distinct(passages: Sequence[Passage]) -> list[Passage]:
     return kept
 
 
-def _named(passages: Sequence[Passage], linker: Linker, today: datetime.date) -> Iterator[Sighting]:
+def _skills_and_the_like(
+    passages: Sequence[Passage], meant: Mapping[Passage, list[Link]], linker: Linker, today: datetime.date
+) -> Iterator[Sighting]:
+    """What each passage names, what it only means, and the members of its lists that are neither."""
     leftovers: list[tuple[Link, Passage]] = []
     for passage in passages:
         text = passage.text
@@ -142,10 +139,12 @@ def _named(passages: Sequence[Passage], linker: Linker, today: datetime.date) ->
             later = min((o.start for o in links if o.facet == "licences" and o.start > link.start), default=len(text))
             ends = expiry(text[start:later], today) if link.facet == "licences" else None
             yield Sighting(link, passage, level_at(text, link, links), months_at(text, link), ends)
+        guesses = linker.beyond(text, links, meant[passage]) if meant.get(passage) else []
+        yield from (Sighting(link, passage) for link in guesses if not is_denied(text, link))
         lead = pattern("layout", "list_lead").match(text)
         if (lead or passage.heading == "skills") and not cue("denial").search(text):
             members = (span for span in elements(text) if span[0] >= (lead.end() if lead else 0))
-            leftovers += [(link, passage) for span in members if (link := linker.leftover(text, span, links))]
+            leftovers += [(rest, passage) for span in members if (rest := linker.leftover(text, span, links))]
     for link, (_, passage) in zip(linker.phrases([link for link, _ in leftovers]), leftovers, strict=True):
         yield Sighting(link, passage)
 

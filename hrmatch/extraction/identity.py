@@ -45,6 +45,8 @@ def _without_name(text: str, name: str, ordinary: Callable[[str], bool]) -> str:
     """Remove the whole name, and its parts where they cannot be ordinary words: Mr Baker, but not baker."""
     parts = [part.strip(".,") for part in name.split()]
     text = re.sub(r"(?i)(?<!\w)" + r"[\s.,]+".join(map(re.escape, parts)) + r"(?:['’]s)?(?!\w)", "", text)
+    for start in range(1, len(parts) - 1):
+        text = re.sub(r"(?<!\w)" + r"\s+".join(map(re.escape, parts[start:])) + r"(?:['’]s)?(?!\w)", "", text)
     for part in (part for part in parts if len(part) > 1 and not pattern("identity", "particles").fullmatch(part)):
         word = f"(?:{re.escape(part.title())}|{re.escape(part.upper())}|{re.escape(part)})"
         alone = rf"(?<!\w){word}(?:['’]s)?(?!\w)"

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import dropwhile
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ from hrmatch.extraction.passages import is_list
 from hrmatch.extraction.patterns import cue, pattern, patterns
 from hrmatch.extraction.spelling import Speller
 from hrmatch.profiles import UNLINKED, Facet
+from hrmatch.taxonomy.names import is_filler
 from hrmatch.taxonomy.semantic import SemanticRanker
 from hrmatch.taxonomy.taxonomy import Taxonomy
 
@@ -73,7 +75,9 @@ class Linker:
             Counter(title[-1] for title in titles),
             Counter(w for title in titles for w in title[:-1]),
         )
-        return {word for word in heads if heads[word] >= others[word] / 3}, set(others)
+        products = {c.label.lower() for c in self.taxonomy.concepts if c.core and c.facet == "skills" and not c.ambiguous}
+        usual = {word for word in heads if heads[word] >= others[word] / 3 and word not in stop_words()}
+        return {word for word in usual - products if len(word) > 1 and not word.isdigit()}, set(others)
 
     def is_title_head(self, word: str) -> bool:
         return word.lower() in self._title_words[0]
@@ -138,6 +142,16 @@ class Linker:
         ]
         return Meanings(ranking.vectors, links)
 
+    def beyond(self, text: str, named: Sequence[Link], meant: Sequence[Link]) -> list[Link]:
+        """The links by meaning that add to those by name: none if the names say all that the text does."""
+        rest = text
+        for link in named:
+            rest = rest[: link.start].ljust(link.end) + rest[link.end :]
+        for filler in ("padding", "knowing", "required", "preferred", "language"):
+            rest = cue(filler).sub("", rest) if named else rest
+        is_spent = named and not any(word.isalpha() for word in stems(rest))
+        return [] if is_spent else [link for link in meant if all(link.concept != n.concept for n in named)]
+
     def ranked(self, facet: Facet, texts: Sequence[str], k: int) -> list[list[tuple[int, float]]]:
         """The k likeliest concepts for each text; none for a text without words."""
         ranking = self.ranker.rank(facet, texts, k)
@@ -156,6 +170,7 @@ class Linker:
         """A list member as an unlinked phrase, unless the names found in it say all that it does."""
         start, end = span
         phrase = " ".join(cue("padding").sub("", text[start:end]).split()).strip(" .-")
+        phrase = " ".join(dropwhile(is_filler, phrase.split()))
         inside = [link for link in named if link.start < end and start < link.end]
         said = {word for link in inside for word in words(text[link.start : link.end])}
         rest = [w for w in words(phrase) if w not in said and w not in stop_words() and not w.isdigit()]
@@ -214,7 +229,7 @@ def _licence_is_meant(text: str, mention: Mention, heading: str) -> bool:
     said, spelling = text[mention.start : mention.end], mention.name.spelling
     if not spelling:
         return not re.search(r"\s[a-z]{1,2}$", said) or not text[mention.end :].strip(" .")
-    is_credential = heading == "licences" or bool(re.search(r"(?i)licen|certif|regist|qualif", text))
+    is_credential = heading == "licences" or bool(cue("credential").search(text))
     return said == spelling and (is_credential or (len(said) > 2 and said.isupper()))
 
 

@@ -27,7 +27,8 @@ def unwrapped(text: str) -> list[str]:
     lines: list[str] = []
     open_ended = False
     for line in map(str.strip, text.splitlines()):
-        continues = open_ended and line and (line[0].islower() or pattern("layout", "runs_on").search(lines[-1][-12:]))
+        runs_on = open_ended and pattern("layout", "runs_on").search(lines[-1][-12:])
+        continues = (open_ended and line[:1].islower()) or (runs_on and line and not heading_kind(line, "cv_headings"))
         if continues and not pattern("layout", "bullet").match(line):
             lines[-1] += f" {line}"
         elif line:

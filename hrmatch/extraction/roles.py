@@ -37,14 +37,14 @@ def find_roles(lines: Sequence[Line], linker: Linker, today: datetime.date) -> l
             titled = ((n, title_in(text, linker)) for n, text in ((number, own), *nearby))
             at, title = next(((n, title) for n, title in titled if title), (number, ""))
             if title or (line.heading in _WORKING and len(own.split()) <= _LONGEST_HEADER):
-                header = {n for n in (at, number) if len(without_dates(lines[n].text).split()) <= _LONGEST_HEADER}
+                header = tuple(n for n in (at, number) if len(without_dates(lines[n].text).split()) <= _LONGEST_HEADER)
                 evidence = " ".join(lines[n].text for n in sorted({at, number}))[:200]
-                roles.append(Role(title, period, min(at, number), evidence, tuple(header)))
+                roles.append(Role(title, period, min(at, number), evidence, header))
     dated = {number for role in roles for number in (role.line, *role.header)}
     for number, line in enumerate(lines):
         is_headline = number < 2 and not line.heading
         if number not in dated and (is_headline or (not dated and line.heading in _WORKING)):
-            lead = pattern("titles", "part_break").split(line.text)[0]
+            lead = pattern("titles", "part_break").split(line.text)[0].partition(" with ")[0]
             title = title_in(lead, linker)
             if title and len(lead.split()) <= len(title.split()) + 2 and not pattern("titles", "wish").search(lead):
                 header = (number,) if len(line.text.split()) <= len(title.split()) + 1 else ()

@@ -265,12 +265,12 @@ def _route(offer: Offer, item: Item, need: Requirement) -> tuple[tuple[str, ...]
 
 def _shortfalls(item: Item, need: Requirement, offer: Offer) -> Iterator[str]:
     for step in need.steps:
-        asked = "" if step is need.steps[0] else " preferred"
+        asked = "" if step is need.steps[0] else " the preferred"
         if step.level is not None and item.level is not None and item.level < step.level:
             gap = step.level - item.level
-            yield f"{gap} level{'s' * (gap > 1)} below the{asked} {level_name(need.facet, step.level)}"
+            yield f"{gap} level{'s' * (gap > 1)} below{asked} {level_name(need.facet, step.level)}"
         if step.months and item.months is not None and item.months < step.months:
-            yield f"{item.months} of the{asked} {step.months} months"
+            yield f"{item.months} of{asked} {step.months} months"
     if item.level is None and any(step.level is not None for step in need.steps):
         yield "level not stated, assumed"
     if item.months is None and any(step.months for step in need.steps):

@@ -115,5 +115,5 @@ class OfferTerms:
         if self._job.seniority is None:
             return np.zeros(len(theirs))
         steps = (self._job.seniority - theirs.astype(float)) / 3
-        mismatch = np.minimum(np.where(steps >= 0, steps, -steps * self._calibration.overqualified), 1)
+        mismatch = np.minimum(steps**2, 1) * np.where(steps >= 0, 1, self._calibration.overqualified)
         return np.where(theirs == UNKNOWN, np.nan, mismatch)

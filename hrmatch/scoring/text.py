@@ -76,6 +76,7 @@ class OfferText:
         vectors, weights, self._words, emphasis = _chunks_of(job, taxonomy)
         self.vectors, self.weights = vectors.astype(np.float32), weights / max(weights.sum(), 1e-9)
         self.summary = summarise(vectors, weights)
+        self._coherence = max(float(np.linalg.norm((vectors * self.weights[:, None]).sum(axis=0))) / SCALE, 0.1)
         self._word_weights = np.rint(1000 * unit(emphasis * rarity(self._words))).astype(np.int64)
 
     def mismatch(self, criterion: str, pool: Pool, rows: np.ndarray) -> np.ndarray:
@@ -89,14 +90,17 @@ class OfferText:
         return values
 
     def _evidence(self, texts: Texts, rows: np.ndarray) -> np.ndarray:
-        """The weighted mean, over the advert's passages, of each one's cosine with its best in the CV."""
+        """The weighted mean, over the advert's passages, of each one's cosine with its best in the CV.
+
+        It is relative to how alike the advert's own passages are, since a varied advert is harder to mirror.
+        """
         values = []
         for start in range(0, len(rows), _BLOCK):
             places, starts = ragged_take(texts.chunk_starts, rows[start : start + _BLOCK])
             dots = texts.chunk_vectors.take(places, axis=0).astype(np.float32) @ self.vectors.T
             trust = self.sections[texts.chunk_sections[places]]
             values.append(_best_chunks(dots, trust, starts, self.weights, _BEST_CHUNKS))
-        return np.concatenate(values) / SCALE**2
+        return np.concatenate(values) / SCALE**2 / self._coherence
 
     def _role(self, texts: Texts, rows: np.ndarray) -> np.ndarray:
         return role_closeness(texts.summaries, texts.text_starts[rows], self.summary)
