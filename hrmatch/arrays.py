@@ -3,12 +3,17 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Mapping
+import threading
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import numpy as np
 
 Arrays = dict[str, np.ndarray]
+
+DAMAGE = (OSError, ValueError, EOFError)  # what opening missing or truncated arrays raises
+
+_LOADING = threading.Lock()  # numpy parses headers with `ast`, which is not thread-safe in some releases of Python
 
 
 def save_arrays(folder: Path, arrays: Mapping[str, np.ndarray]) -> None:
@@ -37,7 +42,14 @@ def _sync_folder(folder: Path) -> None:
 
 def load_arrays(folder: Path) -> Arrays:
     """Map every array now, so that they stay readable if a writer removes the folder."""
-    return {path.stem: np.asarray(np.load(path, mmap_mode="r")) for path in folder.iterdir()}
+    with _LOADING:
+        return {path.stem: np.asarray(np.load(path, mmap_mode="r")) for path in folder.glob("[!.]*.npy")}
+
+
+def require_arrays(arrays: Arrays, names: Iterable[str]) -> Arrays:
+    if missing := sorted(set(names) - arrays.keys()):
+        raise FileNotFoundError(f"{missing[0]}.npy is missing")
+    return arrays
 
 
 def read_only(array: np.ndarray) -> np.ndarray:

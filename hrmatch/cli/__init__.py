@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from hrmatch.cli import answers, costs, demo, evaluating, knowledge, planning, querying, records
-from hrmatch.cli.options import Settings
+from hrmatch.cli.options import Settings, accept_encoder
 from hrmatch.cli.output import printable
 from hrmatch.errors import HrmatchError
 from hrmatch.version import VERSION
@@ -45,6 +45,7 @@ def cli(context: click.Context, workspace: str | None, encoder: str | None) -> N
 
 for _module in (demo, answers, records, knowledge, costs, querying, planning, evaluating):
     for _command in _module.COMMANDS:
+        accept_encoder(_command)
         cli.add_command(_command)
 
 

@@ -95,8 +95,9 @@ def link(facet: str, file: str | None, k: int, format: str) -> None:
     echo "Reconciled supplier accounts" | hrmatch link skills -k 3
     """
     from hrmatch.documents import read_text
+    from hrmatch.documents.text import decode
 
-    text = sys.stdin.buffer.read().decode("utf-8-sig", "replace") if file in (None, "-") else read_text(str(file))
+    text = decode(sys.stdin.buffer.read()) if file in (None, "-") else read_text(str(file))
     lines = [line.strip() for line in text.removesuffix("\n").split("\n")] if text else []
     with workspace() as own:
         found = own.link(facet, lines, k=k)

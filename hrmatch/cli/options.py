@@ -57,6 +57,20 @@ def one_side(job: str | None, cv: str | None) -> None:
         raise click.UsageError("Give either --job ID or --cv ID.")
 
 
+def _set_encoder(context: click.Context, _option: click.Parameter, encoder: str | None) -> None:
+    if encoder is not None:
+        context.obj = context.obj._replace(encoder=encoder)
+
+
+def accept_encoder(command: click.Command) -> None:
+    """Errors advise passing --encoder, and people put it after the command as well as before."""
+    if isinstance(command, click.Group):
+        for member in command.commands.values():
+            accept_encoder(member)
+    else:
+        command.params.append(click.Option(["--encoder"], hidden=True, expose_value=False, callback=_set_encoder))
+
+
 def _ids_in(path: str) -> list[str]:
     from hrmatch.documents import read_text
 

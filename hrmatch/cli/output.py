@@ -116,11 +116,12 @@ def shortened(text: str, length: int) -> str:
 
 @contextmanager
 def progress_bars() -> Iterator[Callable[[str, int, int], None] | None]:
-    """A callback that draws on standard error, if that is a terminal."""
+    """A callback that draws the latest task on standard error, if that is a terminal."""
     if not sys.stderr.isatty():
         yield None
         return
     from rich.console import Console
+    from rich.markup import escape
     from rich.progress import MofNCompleteColumn, Progress
 
     bars = Progress(
@@ -137,7 +138,10 @@ def progress_bars() -> Iterator[Callable[[str, int, int], None] | None]:
             if not tasks:
                 stack.enter_context(bars)
             if name not in tasks:
-                tasks[name] = bars.add_task(name)
-            bars.update(tasks[name], completed=done, total=total)
+                for earlier in tasks.values():
+                    bars.remove_task(earlier)
+                tasks.clear()
+                tasks[name] = bars.add_task(escape(printable(name)), total=None)
+            bars.update(tasks[name], completed=done, total=total or None)
 
         yield update

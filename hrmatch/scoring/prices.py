@@ -55,15 +55,21 @@ class PriceList:
 
 
 def unknown_concepts(tables: dict[str, Any], taxonomy: Taxonomy) -> list[str]:
-    """A mistake for each name in a model's tables, checked or not, that is no concept."""
+    """A mistake for each name in a model's tables, checked or not, that is no concept or repeats one."""
     mistakes = []
     for operation, kind in ((o, k) for o in ("insertion", "deletion") for k in ("subtrees", "concepts")):
         named = tables[operation].get(kind) if isinstance(tables[operation], dict) else None
-        for name in named if isinstance(named, dict) else ():
+        seen: dict[int, tuple[str, Any]] = {}
+        for name, cost in named.items() if isinstance(named, dict) else ():
             try:
-                taxonomy.require(name)
+                first, its_cost = seen.setdefault(taxonomy.require(name), (name, cost))
             except NotFoundError as error:
                 mistakes.append(f"{operation}.{kind}: {error}")
+                continue
+            if first != name and its_cost != cost:
+                mistakes.append(
+                    f"{operation}.{kind}: {first!r} and {name!r} are one concept. Give it one name and cost."
+                )
     return mistakes
 
 

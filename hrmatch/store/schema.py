@@ -53,6 +53,16 @@ def connect(folder: Path) -> sqlite3.Connection:
     return connection
 
 
+def refuse_foreign_folders(folder: Path) -> None:
+    """A writer clears out what it does not know in its own folders, so a new workspace must not adopt any."""
+    taken = [name for name in ("index", "taxonomies", "derived") if (folder / name).exists()]
+    if taken and not (folder / DATABASE).exists():
+        raise WorkspaceError(
+            f"{folder} is not a workspace, and holds {taken[0]!r}, which a workspace would overwrite. "
+            "Name a new folder with -w."
+        )
+
+
 def create(folder: Path) -> None:
     """The database appears whole, with its version, or not at all."""
     draft = folder / f"draft-{DATABASE}"

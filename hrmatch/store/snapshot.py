@@ -120,7 +120,10 @@ class Snapshot:
         return total.hexdigest()[:12]
 
     def _one(self, kind: Kind, id: str, query: str, *parameters: object) -> tuple:
-        row = self.connection.execute(query, parameters).fetchone()
+        try:
+            row = self.connection.execute(query, parameters).fetchone()
+        except UnicodeEncodeError:  # an argument in another encoding is nobody's id
+            row = None
         if row is None:
             name = "CV" if kind == "cv" else kind
             raise NotFoundError(f"There is no {name} with the id {id!r}. `hrmatch list {kind}s` shows the ids.")

@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from hrmatch.arrays import load_arrays
+from hrmatch.arrays import DAMAGE, load_arrays, require_arrays
 from hrmatch.errors import NotFoundError, WorkspaceError
 from hrmatch.profiles import KINDS, Kind
-from hrmatch.scoring.pool import Pool
-from hrmatch.store.schema import DATABASE, connect, create
+from hrmatch.resources import cache_folder
+from hrmatch.scoring.pool import Pool, pack
+from hrmatch.store.schema import DATABASE, connect, create, refuse_foreign_folders
 from hrmatch.store.snapshot import Generation, Segment, Snapshot
 from hrmatch.taxonomy.taxonomy import Taxonomy
 
@@ -105,9 +106,10 @@ class Store:
             folder = self.folder / "taxonomies" / generation.taxonomy
             try:
                 taxonomy = self._taxonomy = Taxonomy(folder)
-            except (OSError, ValueError, KeyError, EOFError) as error:
+            except DAMAGE as error:
                 raise WorkspaceError(
-                    f"The taxonomy in {folder} is damaged ({error}). Restore it from a backup."
+                    f"The taxonomy in {folder} is damaged ({error}). Restore it from a backup, "
+                    f"or copy it from {cache_folder('taxonomies')} if a folder of its name is there."
                 ) from error
         return taxonomy
 
@@ -117,16 +119,18 @@ class Store:
         query = "SELECT name, kind FROM segments WHERE generation = ? ORDER BY name"
         for name, kind in self.connection.execute(query, (generation.number,)).fetchall():
             try:
-                pools[name] = self._pools.get(name) or Pool(load_arrays(self.folder / "index" / name))
-            except (OSError, ValueError, KeyError, EOFError) as error:
+                pools[name] = self._pools.get(name) or self._open_pool(name)
+            except DAMAGE as error:
                 raise DamagedIndexError(f"The index segment {name} cannot be read ({error}).") from error
             live = np.ones(len(pools[name]), bool)
-            live[
-                [row for (row,) in self.connection.execute("SELECT row FROM tombstones WHERE segment = ?", (name,))]
-            ] = False
+            buried = self.connection.execute("SELECT row FROM tombstones WHERE segment = ?", (name,))
+            live[[row for (row,) in buried]] = False
             segments[kind].append(Segment(name, pools[name], live))
         self._pools = pools
         return segments
+
+    def _open_pool(self, name: str) -> Pool:
+        return Pool(require_arrays(load_arrays(self.folder / "index" / name), pack((), 0).arrays))
 
     @contextmanager
     def writing(self) -> Iterator["Writer"]:
@@ -136,6 +140,7 @@ class Store:
         from hrmatch.store.writer import Writer
 
         with self._reported():
+            refuse_foreign_folders(self.folder)
             self.folder.mkdir(parents=True, exist_ok=True, mode=0o700)
             with FileLock(self.folder / "writer.lock", mode=0o600):
                 if not (self.folder / DATABASE).exists():
@@ -148,8 +153,10 @@ class Store:
     def _reported(self) -> Iterator[None]:
         try:
             yield
-        except (sqlite3.DatabaseError, OSError) as error:
+        except (sqlite3.OperationalError, OSError) as error:
             raise WorkspaceError(
                 f"The workspace {self.folder} cannot be used: {error}. Check the disk's free space and the folder's "
                 "permissions. What was stored before is unchanged."
             ) from error
+        except sqlite3.DatabaseError as error:
+            raise WorkspaceError(f"{self.folder / DATABASE} is damaged ({error}). Restore it from a backup.") from error

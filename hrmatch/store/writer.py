@@ -218,5 +218,5 @@ class Writer:
         ):
             named = {name for (name,) in self._connection.execute(query)}
             for folder in (self.store.folder / place).glob("*"):
-                if folder.name not in named:
+                if folder.name not in named and folder.is_dir():
                     shutil.rmtree(folder)

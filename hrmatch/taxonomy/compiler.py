@@ -1,13 +1,15 @@
 """Compiling the core and a user's sources into arrays, cached per user by content."""
 
 import hashlib
+import shutil
 from collections.abc import Sequence
+from contextlib import suppress
 
 import msgspec
 import numpy as np
 from filelock import FileLock
 
-from hrmatch.arrays import Arrays, save_arrays, starts_of
+from hrmatch.arrays import DAMAGE, Arrays, save_arrays, starts_of
 from hrmatch.encoding.encoder import Encoder
 from hrmatch.encoding.space import project, space_for
 from hrmatch.encoding.words import concept_key, language, stems, word_keys
@@ -31,8 +33,10 @@ def compile_taxonomy(sources: Sequence[Source], encoder: Encoder, progress: Prog
     digest = hashlib.sha256(msgspec.msgpack.encode(content)).hexdigest()[:16]
     folder = cache_folder("taxonomies") / digest
     with FileLock(folder.with_suffix(".lock")):
-        if not folder.exists():
-            save_arrays(folder, _compile(sources, encoder, progress))
+        with suppress(*DAMAGE):
+            return Taxonomy(folder)
+        shutil.rmtree(folder, ignore_errors=True)
+        save_arrays(folder, _compile(sources, encoder, progress))
     return Taxonomy(folder)
 
 
@@ -59,9 +63,9 @@ def _compile(sources: Sequence[Source], encoder: Encoder, progress: Progress | N
         sources=[SourceNote(source.name, len(source.concepts), source.notice) for source in (core, *sources)],
         warnings=[*(warning for source in sources for warning in source.warnings), *warnings],
     )
-    packed = {"summary": summary, "concepts": concepts, "names": index_names(concepts), "sources": sources}
-    return {
-        **{name: np.frombuffer(msgspec.msgpack.encode(value), np.uint8) for name, value in packed.items()},
+    packed = {"concepts": concepts, "names": index_names(concepts), "sources": sources}
+    arrays = {
+        **{name: _as_array(value) for name, value in packed.items()},
         **{f"semantic_{name}": array for name, array in semantics.items()},
         **edge_arrays(concepts),
         "keys": keys,
@@ -74,3 +78,8 @@ def _compile(sources: Sequence[Source], encoder: Encoder, progress: Progress | N
         "words": np.concatenate(words),
         "word_starts": starts_of([len(own) for own in words]),
     }
+    return arrays | {"summary": _as_array(msgspec.structs.replace(summary, arrays=tuple(arrays)))}
+
+
+def _as_array(value: object) -> np.ndarray:
+    return np.frombuffer(msgspec.msgpack.encode(value), np.uint8)

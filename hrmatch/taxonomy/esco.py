@@ -5,6 +5,7 @@ import gzip
 import io
 import re
 import zipfile
+import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -40,7 +41,7 @@ def find_tables(path: Path) -> dict[str, bytes]:
             if any(member.file_size > _LARGEST_TABLE for member in members):
                 raise InputError(f"{path} holds a table of over 300 MB, which no ESCO release has.")
             return dict(table for m in members for table in _unpacked(Path(m.filename).name, archive.read(m)))
-    except (zipfile.BadZipFile, gzip.BadGzipFile, EOFError) as error:
+    except (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, RuntimeError) as error:
         raise InputError(f"{path} is damaged ({error}). Download it again.") from error
 
 
@@ -59,6 +60,8 @@ def read_esco(tables: Mapping[str, bytes]) -> Source:
         concepts = tuple(_concepts(tables))
     except (KeyError, UnicodeDecodeError, csv.Error) as error:
         raise InputError(f"ESCO's tables are not as published ({error!r}). Use the unedited files.") from error
+    if not concepts:
+        raise InputError("ESCO's tables hold no concepts. Use the unedited files.")
     missing = [name for name in _TABLES if name not in tables]
     warnings = (f"This copy of ESCO lacks the tables {', '.join(missing)}.",) if missing else ()
     return Source("ESCO", concepts, NOTICE, warnings)

@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from hrmatch.arrays import Arrays, find_sorted, load_arrays, ragged_take
+from hrmatch.arrays import Arrays, find_sorted, load_arrays, ragged_take, require_arrays
 from hrmatch.errors import NotFoundError
 from hrmatch.profiles import FACETS, Facet
 from hrmatch.taxonomy.concepts import Concept, Source
@@ -27,6 +27,7 @@ class Summary(msgspec.Struct, frozen=True):
     aliases: dict[str, int]
     sources: list[SourceNote]
     warnings: list[str]
+    arrays: tuple[str, ...] = ()
 
 
 class Taxonomy:
@@ -35,8 +36,9 @@ class Taxonomy:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.version = folder.name
-        self.arrays = load_arrays(folder)
+        self.arrays = require_arrays(load_arrays(folder), ["summary"])
         self.summary = msgspec.msgpack.decode(self.arrays["summary"].data, type=Summary)
+        require_arrays(self.arrays, self.summary.arrays)
         self.uris = self.summary.uris
         self.labels = self.summary.labels
         self.keys = self.arrays["keys"]
@@ -58,6 +60,11 @@ class Taxonomy:
     def numbers(self) -> dict[str, int]:
         """The number of each URI, including those of concepts that were merged into another."""
         return self.summary.aliases | dict(zip(self.uris, range(len(self)), strict=True))
+
+    @cached_property
+    def _matches(self) -> dict[tuple[str, Facet | None], int]:
+        """Exact matches by facet. An ISCED field's URI is a field of study here, and a heading of skills in ESCO."""
+        return {(uri, concept.facet): number for number, concept in enumerate(self.concepts) for uri in concept.same_as}
 
     @cached_property
     def _sorted_keys(self) -> np.ndarray:
@@ -92,7 +99,8 @@ class Taxonomy:
     def find(self, name: str, facet: Facet | None = None) -> int | None:
         """The concept with this URI or name. Without a facet, a label goes before any other name."""
         if name in self.numbers:
-            return self.numbers[name] if facet in (None, self.facet(self.numbers[name])) else None
+            number = self.numbers[name]
+            return number if facet in (None, self.facet(number)) else self._matches.get((name, facet))
         if facet is None and name in self.labels:
             labelled = [number for number, label in enumerate(self.labels) if label == name]
             if len(labelled) == 1:

@@ -1,7 +1,10 @@
 """Vocabulary tables, the form in which the core is written and extended, as SKOS."""
 
 import csv
+import difflib
+import re
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from pathlib import Path
 from urllib.parse import quote
 
@@ -16,6 +19,8 @@ from hrmatch.taxonomy.skos import HR
 Rows = Iterable[tuple[int, Mapping[str, str]]]
 
 _TEXT_COLUMNS = {"synonyms": SKOS.altLabel, "ambiguous": HR.ambiguousLabel, "code": SKOS.notation}
+_COLUMNS = ("label", "facet", "broader", "implies", "esco", "description", *_TEXT_COLUMNS)
+_OTHER_HEADINGS = {"parent": "broader", "aliases": "synonyms", "altlabels": "synonyms", "definition": "description"}
 
 
 def core_graph() -> Graph:
@@ -30,6 +35,8 @@ def add_table(graph: Graph, path: Path, rows: Rows) -> None:
     """Add a table's concepts. Their facet is the `facet` column, else the start of the file's name."""
     usual = next((facet for facet in FACETS if path.name.lower().startswith(facet[:5])), "skills")
     for number, row in rows:
+        if mistake := _misnamed_column(tuple(row)):
+            raise InputError(f"{path}: {mistake}")
         label = row["label"].strip()
         stated = row.get("facet", "").strip().lower() or usual
         facet = next((facet for facet in FACETS if stated[:5] == facet[:5]), None)
@@ -39,6 +46,8 @@ def add_table(graph: Graph, path: Path, rows: Rows) -> None:
         graph.add((concept, RDF.type, SKOS.Concept))
         graph.add((concept, HR.facet, HR[facet]))
         graph.add((concept, SKOS.prefLabel, Literal(label, lang="en")))
+        if description := row.get("description"):
+            graph.add((concept, SKOS.definition, Literal(description, lang="en")))
         for column, predicate in _TEXT_COLUMNS.items():
             for value in _values(row, column):
                 graph.add((concept, predicate, Literal(value, lang=None if column == "code" else "en")))
@@ -51,8 +60,19 @@ def add_table(graph: Graph, path: Path, rows: Rows) -> None:
                 graph.add((concept, predicate, _uri(target_facet, value)))
 
 
+@lru_cache
+def _misnamed_column(headings: tuple[str, ...]) -> str | None:
+    """Other columns are the author's notes, but one that is nearly ours would lose its content unnoticed."""
+    meanings = {column: column for column in _COLUMNS} | _OTHER_HEADINGS
+    for heading in headings:
+        for close in difflib.get_close_matches(heading, meanings, 1, 0.75):
+            if meanings[close] not in headings:
+                return f"the column {heading!r} is not read. Head it {meanings[close]!r}, or remove it."
+    return None
+
+
 def _values(row: Mapping[str, str], column: str) -> list[str]:
-    return [value.strip() for value in row.get(column, "").replace("\n", "|").split("|") if value.strip()]
+    return [value.strip() for value in re.split(r"[|;\r\n]", row.get(column, "")) if value.strip()]
 
 
 def _uri(facet: str, name: str) -> URIRef:

@@ -1,7 +1,10 @@
 """Making sure that a workspace has a generation, and building the next from the stored records."""
 
+from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
 
+from hrmatch.documents import read_table
 from hrmatch.encoding.encoder import load_encoder
 from hrmatch.errors import InputError, WorkspaceError
 from hrmatch.extraction import EXTRACTOR_VERSION
@@ -10,7 +13,7 @@ from hrmatch.store.snapshot import Generation, Snapshot
 from hrmatch.store.writer import Writer
 from hrmatch.taxonomy.compiler import compile_taxonomy
 from hrmatch.taxonomy.concepts import Source
-from hrmatch.workspace.session import Session
+from hrmatch.workspace.session import Session, StrPath
 from hrmatch.workspace.workers import Reader, Task, encoder_name
 
 _BATCH = 1000
@@ -18,6 +21,18 @@ _BATCH = 1000
 
 def reader_for(session: Session, generation: Generation) -> Reader:
     return Reader(session.path / "taxonomies" / generation.taxonomy, generation.encoder, generation.fingerprint)
+
+
+def sources_of(names: Sequence[StrPath]) -> list[Source]:
+    """A source goes by its file's name, and replaces an earlier one of that name."""
+    from hrmatch.taxonomy.sources import read_sources
+
+    sources = list(dict.fromkeys(read_sources([Path(name) for name in names], read_table)))
+    if repeated := [name for name, count in Counter(source.name for source in sources).items() if count > 1]:
+        raise InputError(
+            f"Two different sources are called {repeated[0]}, and one would replace the other. Rename one."
+        )
+    return sources
 
 
 def up_to_date(session: Session, writer: Writer, added: Sequence[Source] = ()) -> Snapshot:

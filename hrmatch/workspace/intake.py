@@ -1,12 +1,12 @@
 """The verbs that change records: add, correct and erase."""
 
-import os
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from hrmatch.profiles import Facet
 from hrmatch.workspace.results import Added
-from hrmatch.workspace.session import Day, Session, day_of, kind_of
+from hrmatch.workspace.session import Day, Session, day_of, facet_of, kind_of, several
 
 if TYPE_CHECKING:
     from hrmatch.workspace.importing import Input
@@ -26,15 +26,17 @@ class Intake(Session):
         """
         from hrmatch.workspace.generations import reader_for, up_to_date
         from hrmatch.workspace.importing import Import, documents_of
+        from hrmatch.workspace.lookahead import Lookahead
 
         own, today = kind_of(kind), day_of(as_of)
-        flat = (
-            one for given in inputs for one in ([given] if isinstance(given, str | os.PathLike | Mapping) else given)
-        )
+        documents = documents_of(chain.from_iterable(map(several, inputs)), own, columns)
+        ahead = Lookahead(documents, self.progress) if self.progress else None
         with self.store.writing() as writer:
             snapshot = up_to_date(self, writer)
-            run = Import(writer, snapshot, reader_for(self, snapshot.generation), own, self.progress)
-            return run.run(documents_of(flat, own, columns), today)
+            run = Import(
+                writer, snapshot, reader_for(self, snapshot.generation), own, ahead.progress if ahead else None
+            )
+            return run.run(ahead or documents, today)
 
     def correct(
         self,
@@ -55,7 +57,8 @@ class Intake(Session):
         from hrmatch.workspace.correcting import correction_of
         from hrmatch.workspace.generations import reader_for, up_to_date
 
-        own = kind_of(kind)
+        own, facet = kind_of(kind), facet_of(facet)
+        add, remove = list(several(add)), list(several(remove))
         with self.store.reading() as snapshot:
             snapshot.require(own, [id])
         with self.store.writing() as writer:
@@ -70,7 +73,7 @@ class Intake(Session):
 
     def erase(self, kind: str, *ids: str) -> None:
         """Remove records for good: afterwards no file of the workspace holds any of them."""
-        with self.store.reading():
-            pass
+        with self.store.reading() as snapshot:
+            snapshot.require(kind_of(kind), ids)
         with self.store.writing() as writer:
             writer.erase(kind_of(kind), list(dict.fromkeys(ids)))

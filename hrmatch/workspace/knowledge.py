@@ -1,7 +1,6 @@
 """The verbs of the knowledge base: kb_add, kb_show, kb_search, kb_path and link."""
 
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 
 import msgspec
 import numpy as np
@@ -13,20 +12,23 @@ from hrmatch.scoring.prices import PriceList, unknown_concepts
 from hrmatch.taxonomy.paths import reach
 from hrmatch.taxonomy.taxonomy import Taxonomy
 from hrmatch.workspace.results import ConceptPath, KnowledgeBase, Linked, Ranked
-from hrmatch.workspace.session import CostsName, Session, StrPath, costs_of, require_positive
+from hrmatch.workspace.session import CostsName, Session, StrPath, costs_of, facet_of, require_positive, several
 
 
 class Knowledge(Session):
     def kb_add(self, *sources: StrPath) -> KnowledgeBase:
         """Add taxonomies ("esco", archives, folders, SKOS files, vocabulary tables) and re-link what is stored."""
-        from hrmatch.documents import read_table
-        from hrmatch.taxonomy.sources import read_sources
-        from hrmatch.workspace.generations import up_to_date
+        from hrmatch.workspace.generations import sources_of, up_to_date
 
-        read = read_sources([Path(source) for source in sources], read_table)
+        read = sources_of(sources)
         with self.store.writing() as writer:
+            before = (
+                {source.name: source for source in self.store.snapshot().taxonomy.sources} if writer.current else {}
+            )
             up_to_date(self, writer, read)
-        return self.kb_show()
+        replaced = [f"{new.name} replaces the source of that name." for new in read if before.get(new.name, new) != new]
+        found = self.kb_show()
+        return msgspec.structs.replace(found, warnings=(*replaced, *found.warnings))
 
     def _knowledge(self, optional: bool = False) -> tuple[Taxonomy, str, str]:
         """The taxonomy, the encoder's name and its fingerprint. Without a workspace, those that it would start with."""
@@ -56,7 +58,7 @@ class Knowledge(Session):
         """The concepts with a name spelt most like `text`."""
         require_positive(k)
         taxonomy = self._knowledge()[0]
-        return [_ranked(taxonomy, number, score) for number, score in taxonomy.search(text, k, facet)]
+        return [_ranked(taxonomy, number, score) for number, score in taxonomy.search(text, k, facet_of(facet))]
 
     def kb_path(self, have: str, need: str, *, costs: CostsName = None) -> ConceptPath:
         """The shortest path from what a person has to what is needed. Beyond the radius it saves nothing."""
@@ -95,7 +97,7 @@ class Knowledge(Session):
         require_positive(k)
         taxonomy, encoder, fingerprint = self._knowledge()
         linker = Reader(taxonomy.folder, encoder, fingerprint).extractor.linker
-        texts, linked = [texts] if isinstance(texts, str) else list(texts), []
+        texts, linked = list(several(texts)), []
         for start in range(0, len(texts), 200):
             batch = texts[start : start + 200]
             for text, found in zip(batch, linker.ranked(facet, batch, k), strict=True):  # type: ignore[arg-type]

@@ -2,14 +2,14 @@
 
 import datetime
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from hrmatch.errors import InputError
-from hrmatch.profiles import KINDS, Kind
+from hrmatch.profiles import FACETS, KINDS, Facet, Kind
 from hrmatch.scoring.costs import Costs, load_costs, presets
 from hrmatch.scoring.scorer import Scorer
 from hrmatch.store.snapshot import Snapshot
@@ -19,7 +19,7 @@ from hrmatch.taxonomy.taxonomy import Taxonomy
 StrPath = str | os.PathLike[str]
 CostsName = str | Path | Costs | None
 Day = datetime.date | str | None
-Progress = Callable[[str, int, int], None]
+Progress = Callable[[str, int, int], None]  # a task, the work done, and the work in all or 0 if that is unknown
 
 _load_preset = lru_cache(load_costs)
 _preset_names = lru_cache(presets)
@@ -38,13 +38,25 @@ def day_of(day: Day) -> datetime.date:
         from hrmatch.documents import parse_date
 
         return parse_date(day)
-    return day or datetime.date.today()
+    return day.date() if isinstance(day, datetime.datetime) else day or datetime.date.today()
 
 
 def costs_of(costs: CostsName) -> Costs:
     if isinstance(costs, Costs):
         return costs
     return _load_preset(costs or "default") if (costs or "default") in _preset_names() else load_costs(costs or "")
+
+
+def facet_of(name: str | None) -> Facet | None:
+    facet = next((facet for facet in FACETS if facet == name), None)
+    if name is not None and facet is None:
+        raise InputError(f"{name!r} is no facet. Choose from {', '.join(FACETS)}.")
+    return facet
+
+
+def several(given: Any) -> Iterable[Any]:
+    """Lets a verb take one text, path or mapping where it takes many."""
+    return [given] if isinstance(given, str | os.PathLike | Mapping) else given
 
 
 def require_positive(k: int) -> None:

@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from joblib import cpu_count
-from joblib.externals.loky import get_reusable_executor
+from joblib.externals.loky import BrokenProcessPool, get_reusable_executor
 from threadpoolctl import threadpool_limits
 
 from hrmatch.documents import Document, Failure, read_file
 from hrmatch.encoding.encoder import DEFAULT_ENCODER, NO_ENCODER, Encoder, load_encoder
-from hrmatch.errors import InputError
+from hrmatch.errors import EncoderError, HrmatchError, InputError
 from hrmatch.extraction.extractor import Extractor
 from hrmatch.profiles import Correction, Kind, Profile, Record
 from hrmatch.taxonomy.taxonomy import Taxonomy
@@ -46,7 +46,9 @@ class LazyEncoder:
     def __getattr__(self, attribute: str) -> object:
         encoder = load_encoder(self._name)
         if encoder.fingerprint != self.fingerprint:
-            raise InputError(f"The encoder {self._name} is not the one that this workspace was built with. Restore it.")
+            raise EncoderError(
+                f"The model in {self._name} is not the one that the workspace was built with. Restore it."
+            )
         return getattr(encoder, attribute)
 
 
@@ -94,10 +96,23 @@ def _read_whole(kind: Kind, file: Path) -> list[Document | Failure]:
     return list(read_file(file, kind))
 
 
+def _worker_count() -> int:
+    given = os.environ.get("HRMATCH_WORKERS", "").strip()
+    if given and not given.isdecimal():
+        raise HrmatchError(f"HRMATCH_WORKERS is {given!r}. Set it to a number of processes, or unset it.")
+    return int(given or min(cpu_count(), 8))
+
+
 def _map(function: Callable[[T], R], tasks: Iterable[T], in_parallel: bool) -> Iterator[R]:
-    workers = int(os.environ.get("HRMATCH_WORKERS") or min(cpu_count(), 8))
+    workers = _worker_count()
     if in_parallel and workers > 1:
-        yield from get_reusable_executor(workers, env=_ONE_THREAD).map(function, tasks, chunksize=2)
+        try:
+            yield from get_reusable_executor(workers, env=_ONE_THREAD).map(function, tasks, chunksize=2)
+        except BrokenProcessPool as error:
+            raise HrmatchError(
+                "A worker process died, perhaps for want of memory. What was stored is safe. "
+                "Run the command again with HRMATCH_WORKERS=1."
+            ) from error
     else:
         with threadpool_limits(1):
             yield from map(function, tasks)
