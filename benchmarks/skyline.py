@@ -11,6 +11,7 @@ import numpy as np
 from paretoset import paretoset
 from pools import Market, bulk_load, esco_workspace
 from scipy.optimize import linear_sum_assignment
+from threadpoolctl import threadpool_limits
 
 from hrmatch.arrays import find_sorted
 from hrmatch.profiles import FACETS
@@ -51,7 +52,7 @@ def baseline_seconds(workspace, job, size):
     scoring = time.perf_counter() - start
     for by in CRITERIA:
         start = time.perf_counter()
-        front = paretoset(costs[:, [FACETS.index(name) for name in by]], sense=["min"] * 3, distinct=False)
+        front = paretoset(costs.take([FACETS.index(name) for name in by], axis=1), sense=["min"] * 3, distinct=False)
         seconds = scoring + time.perf_counter() - start
         found = workspace.skyline(job=job, by=by, among=pool.ids[:count]) if job.endswith("0") else None
         if found and sorted(point.cv for point in found) != [pool.id(row) for row in np.flatnonzero(front)]:
@@ -100,4 +101,5 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    with threadpool_limits(1):
+        main()

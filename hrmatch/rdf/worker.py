@@ -37,7 +37,10 @@ def _constant(term: object) -> Callable[[], object]:
 
 @lru_cache(maxsize=1)
 def _open(folder: str, identity: object) -> Store:
-    return Store.read_only(folder)
+    try:
+        return Store.read_only(folder)
+    except RuntimeError as error:
+        raise OSError(error) from error
 
 
 def _answer(request: dict[str, Any]) -> tuple[list[str] | None, bool | list[tuple]]:
@@ -75,7 +78,9 @@ def main() -> None:
         faulthandler.dump_traceback_later(request["seconds"], exit=True)
         try:
             reply: tuple = ("done", _answer(request))
-        except (SyntaxError, OSError, RuntimeError, ValueError) as error:
+        except OSError as error:
+            reply = ("failed", "OSError", str(error))
+        except (SyntaxError, RuntimeError, ValueError) as error:
             reply = ("failed", type(error).__name__, str(error))
         send(sys.stdout.buffer, reply)
 

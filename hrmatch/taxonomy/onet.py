@@ -126,18 +126,22 @@ def _tools(rows: Table, reference: Table) -> Iterator[Concept]:
 def _crosswalk(rows: Table) -> Iterator[Concept]:
     """A one-to-one exact match makes two occupations one concept, and leaves ESCO's hierarchy alone.
 
-    Any other O*NET occupation goes below its ISCO groups and the ESCO occupations of which it is a
-    narrow match, and above the rest of its matches, since O*NET is the coarser of the two.
+    Any other O*NET occupation goes below its ISCO groups and the ESCO occupations that are broader. One
+    that has neither goes above its matches, since O*NET is the coarser of the two. None goes both ways,
+    which would put ESCO's occupations below one another.
     """
     links = [(_uri("occupation", row["o*net id"]), row["esco or isco uri"], row["type of match"]) for row in rows]
     exact = [(own, other) for own, other, kind in links if kind == "exactMatch" and "/isco/" not in other]
     counts = Counter(uri for pair in exact for uri in pair)
     same = {own: (other,) for own, other in exact if counts[own] == counts[other] == 1}
+    below = {(own, other) for own, other, kind in links if kind == "narrowMatch" or "/isco/" in other}
+    placed = {own for own, _ in below} | same.keys()
     broader = defaultdict(set)
-    for own, other, kind in links:
-        if own not in same:
-            child, parent = (own, other) if kind == "narrowMatch" or "/isco/" in other else (other, own)
-            broader[child].add(parent)
+    for own, other, _ in links:
+        if own not in placed:
+            broader[other].add(own)
+        elif (own, other) in below and own not in same:
+            broader[own].add(other)
     for row, (own, other, _) in zip(rows, links, strict=True):
         yield Concept(
             own, "occupations", row["o*net title"], broader=tuple(sorted(broader[own])), same_as=same.get(own, ())

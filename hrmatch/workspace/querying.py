@@ -7,6 +7,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
+from msgspec import DecodeError
 from msgspec.structs import replace
 
 from hrmatch.errors import InputError, WorkspaceError
@@ -65,9 +66,7 @@ class Querying(Skylines):
                 break
             except StoreError as error:
                 if attempt == _ATTEMPTS:
-                    raise WorkspaceError(
-                        f"The graph cannot be read: {error}. Delete {self.path / 'derived'}, which is then rebuilt."
-                    ) from error
+                    raise self._unusable(error) from error
         if answer.truncated:
             warnings.append(f"The result is cut after {limit} rows, and there are more. Raise --limit to see them.")
         return replace(answer, warnings=tuple(warnings))
@@ -87,8 +86,16 @@ class Querying(Skylines):
             with self.store.writing():
                 snapshot, scorer = reading.enter_context(self.scoring(costs, as_of))
                 stores = Stores(self.path, snapshot, scorer, personal, best)
-                stores.build(self.progress)
+                try:
+                    stores.build(self.progress)
+                except (OSError, RuntimeError, DecodeError) as error:
+                    raise self._unusable(error) from error
             yield snapshot, scorer, stores.folder
+
+    def _unusable(self, error: Exception) -> WorkspaceError:
+        return WorkspaceError(
+            f"The graph cannot be used: {error}. Check the free space. Delete {self.path / 'derived'} to rebuild it."
+        )
 
     def saved_queries(self) -> Sequence["SavedQuery"]:
         """The queries that `sparql` runs by name, with their parameters."""
