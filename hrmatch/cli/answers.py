@@ -16,6 +16,7 @@ from hrmatch.cli.options import (
     workspace,
 )
 from hrmatch.cli.output import emit, exit_if_failed, progress_bars, say, table, warn
+from hrmatch.cli.planning import save_option, save_report
 
 if TYPE_CHECKING:
     from hrmatch.workspace.results import Shortlist
@@ -26,10 +27,11 @@ if TYPE_CHECKING:
 @click.argument("cvs", metavar="CV...", nargs=-1, required=True)
 @count_option()
 @click.option("--kb", metavar="SOURCE", multiple=True, help="A taxonomy to use besides the core, as in `kb add`.")
+@save_option
 @scoring_options
 @format_option
 @click.pass_obj
-def match(settings: Any, job: str, cvs: tuple[str, ...], format: str, **options: Any) -> None:
+def match(settings: Any, job: str, cvs: tuple[str, ...], format: str, save: str | None, **options: Any) -> None:
     """Rank CV files or folders for one advert. Nothing is kept.
 
     \b
@@ -40,6 +42,7 @@ def match(settings: Any, job: str, cvs: tuple[str, ...], format: str, **options:
     with progress_bars() as progress:
         ranked = match(job, cvs, encoder=settings.encoder, progress=progress, **options)
     print_shortlist(ranked, "cv", format)
+    save_report(ranked, save)
     exit_if_failed(ranked.failed)
 
 
@@ -49,9 +52,10 @@ def match(settings: Any, job: str, cvs: tuple[str, ...], format: str, **options:
 @filter_options
 @click.option("--min-score", type=click.FloatRange(0, 1), default=0.0, help="Leave out lower scores.")
 @click.option("--exact", is_flag=True, help="Score every pair in full, however large the pool.")
+@save_option
 @scoring_options
 @format_option
-def top(job: str | None, cv: str | None, format: str, **options: Any) -> None:
+def top(job: str | None, cv: str | None, format: str, save: str | None, **options: Any) -> None:
     """The best CVs for a job, or jobs for a CV.
 
     \b
@@ -61,6 +65,7 @@ def top(job: str | None, cv: str | None, format: str, **options: Any) -> None:
     with workspace() as own:
         ranked = own.top(job=job, cv=cv, **options)
     print_shortlist(ranked, "cv" if cv is None else "job", format)
+    save_report(ranked, save)
 
 
 @click.command()

@@ -40,6 +40,10 @@ def demo(context: click.Context, folder: str | None, format: str) -> None:
         f"top --cv {found.cv}",
         f"show cv {found.cv}",
         "kb path PostgreSQL databases",
+        "gaps --save market.html",
+        "plan --budget 10000",
+        "assign --objective placements",
+        f"letter --job {job} --cv {ranked[-1].cv}",
     ):
         say(f"  hrmatch -w {shlex.quote(folder)} {command}")
     say("  hrmatch match YOUR-ADVERT.txt YOUR-CV-FOLDER")

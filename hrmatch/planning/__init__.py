@@ -1,0 +1,1 @@
+"""Gaps, training plans, placement and letters. All of it derives from the alignment."""

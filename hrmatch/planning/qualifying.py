@@ -1,0 +1,179 @@
+"""Who qualifies: no failed constraint, `role` above a floor, and enough of the required price met."""
+
+import copy
+import math
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from hrmatch.planning.kernels import met_prices
+from hrmatch.planning.results import Verdict
+from hrmatch.profiles import UNLINKED, Profile, Requirement
+from hrmatch.scoring.assignment import Haves, scratch_for
+from hrmatch.scoring.costs import Deletion
+from hrmatch.scoring.pool import Pool
+from hrmatch.scoring.prices import PriceList
+from hrmatch.scoring.scorer import Offer, Scorer
+from hrmatch.scoring.terms import Status
+from hrmatch.search.bounds import nearest
+
+MET = 0.75  # the share of its price from which a requirement is no gap
+OTHER_KIND_OF_WORK = "the CV describes another kind of work"
+
+Progress = Callable[[str, int, int], None]
+
+
+class Judge:
+    """A scorer, and its twin that sees only insertion costs: surplus has no say in who qualifies."""
+
+    def __init__(self, scorer: Scorer) -> None:
+        self.scorer, self.thresholds = scorer, scorer.costs.qualifying
+        plain = replace(
+            scorer.costs,
+            deletion=Deletion(0, 0, 0, 0, 0, {}, {}),
+            prices=replace(scorer.costs.prices, weighting="multiplicative"),
+        )
+        self.plain = copy.copy(scorer)
+        self.plain.price_list = PriceList(plain, scorer.taxonomy)
+        self.near = max(min(0.5, self.thresholds.coverage - 0.1), 0.0)  # the coverage of a near miss
+
+    def is_confident(self, need: Requirement) -> bool:
+        """A phrase that links to no concept is trusted only if a structured field gives it."""
+        is_loose = bool(need.evidence) and all(uri.startswith(UNLINKED) for uri in need.concepts)
+        return need.mandatory or (need.confidence >= self.thresholds.confident and not is_loose)
+
+    def counted(self, job: Profile) -> list[int]:
+        """The places of the confident required requirements; failing those, of the confident preferred ones."""
+        confident = [place for place, need in enumerate(job.requirements) if self.is_confident(need)]
+        return [place for place in confident if job.requirements[place].priority == "required"] or confident
+
+    def decisive(self, job: Profile) -> list[int]:
+        """The places of the requirements that count or are mandatory."""
+        return sorted({*self.counted(job), *(place for place, need in enumerate(job.requirements) if need.mandatory)})
+
+    def gate(self, job: Profile) -> "Gate":
+        return Gate(self, self.scorer.offer(job))
+
+
+class Standing(NamedTuple):
+    """Rows that no term and no `role` bars, the price that each meets, and the mandatory items that it fails."""
+
+    rows: np.ndarray
+    met: np.ndarray
+    failing: np.ndarray
+    qualifies: np.ndarray
+
+
+class Gate:
+    """One vacancy's test. It aligns a CV with the requirements that count: required and confidently linked."""
+
+    def __init__(self, judge: Judge, offer: Offer) -> None:
+        self.judge, self.offer, self.job = judge, offer, offer.job
+        self.counted = judge.counted(self.job)
+        self.mandatory = [place for place, need in enumerate(self.job.requirements) if need.mandatory]
+        prices = np.zeros_like(offer.needs.prices)
+        prices[self.counted, 0] = offer.needs.prices[self.counted, 0]
+        self.needs = offer.needs._replace(prices=prices, reward_cap=0)
+        self.prices, self.price = prices[:, 0], int(prices.sum())
+        self.target = self.share(judge.thresholds.coverage) if self.price else 1
+        self.role_offer = offer
+        self._required = copy.copy(offer)
+        self._required.scorer, self._required.needs, self._required.price = judge.plain, self.needs, self.price
+
+    def share(self, coverage: float) -> int:
+        return math.ceil(round(coverage * self.price, 3))
+
+    def haves(self, pool: Pool) -> Haves:
+        return self._required.haves(pool)
+
+    def met(self, pool: Pool, rows: np.ndarray) -> np.ndarray:
+        """Row x requirement: how much of its price is met."""
+        return met_prices(self.needs, self.haves(pool), rows, scratch_for(self.needs, pool.most_items))
+
+    def fits_role(self, pool: Pool, rows: np.ndarray) -> np.ndarray:
+        """Always true under a cost model that gives `role` no weight."""
+        if not (self.judge.scorer.weights["role"] and len(rows)):
+            return np.ones(len(rows), bool)
+        return 1 - self.role_offer.text.mismatch("role", pool, rows) >= self.judge.thresholds.role_floor
+
+    def statuses(self, pool: Pool, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Which rows fail a term, and row x mandatory requirement, the status of each."""
+        checks = self.offer.checks(pool, rows) if self.offer.can_exclude(pool) else []
+        statuses = np.array([check.statuses for check in checks], np.int8).reshape(len(checks), len(rows)).T
+        terms = len(checks) - len(self.mandatory)
+        return (statuses[:, :terms] == Status.FAIL).any(axis=1), statuses[:, terms:]
+
+    def standing(self, pool: Pool, least: int, before: tuple[Pool, np.ndarray] | None = None) -> Standing:
+        """Of the rows that meet at least the price `least`. Changed profiles take their `role` from `before`."""
+        rows, distances = np.zeros(0, np.int64), np.zeros(0, np.int64)
+        if self.price and len(pool):
+            rows, distances = nearest(self._required, pool, np.ones(len(pool), bool), len(pool), self.price - least)
+        barred, statuses = self.statuses(pool, rows)
+        kept = np.flatnonzero(~barred)
+        kept = kept[self.fits_role(before[0], before[1][rows[kept]]) if before else self.fits_role(pool, rows[kept])]
+        met, failing = self.price - distances[kept], np.ascontiguousarray(statuses[kept] == Status.FAIL)
+        return Standing(rows[kept], met, failing, (met >= self.target) & ~failing.any(axis=1))
+
+    def qualified(self, pool: Pool, before: tuple[Pool, np.ndarray] | None = None) -> np.ndarray:
+        found = self.standing(pool, self.target, before)
+        return found.rows[found.qualifies]
+
+    def passes(self, pool: Pool, rows: np.ndarray) -> np.ndarray:
+        """Whether each of a few rows qualifies."""
+        covers = self.met(pool, rows).sum(axis=1) >= self.target
+        return covers & ~self.offer.excluded(pool, rows) & self.fits_role(pool, rows)
+
+    def verdict(self, cv: Profile, before: Profile | None = None) -> Verdict:
+        pool = self.judge.scorer.pack(cv)
+        met = int(self.met(pool, pool.rows).sum())
+        coverage, checks = met / max(self.price, 1), self.offer.checks(pool, pool.rows)
+        blockers = [f"fails the constraint: {check.name}" for check in checks if check.statuses[0] == Status.FAIL]
+        if not self.fits_role(self.judge.scorer.pack(before) if before else pool, pool.rows)[0]:
+            blockers.append(OTHER_KIND_OF_WORK)
+        if not self.price:
+            blockers.append("the vacancy has no confidently linked requirement to judge by")
+        elif met < self.target:
+            blockers.append(f"covers {math.floor(100 * coverage)}% of what is required")
+        unconfirmed = tuple(check.name for check in checks if check.statuses[0] == Status.UNKNOWN)
+        score = float(self.offer.score(pool, pool.rows).scores[0])
+        return Verdict(not blockers, coverage, score, tuple(blockers), unconfirmed)
+
+
+class Agency:
+    """All the people, in one pool, and the vacancies that are open."""
+
+    def __init__(
+        self,
+        scorer: Scorer,
+        pool: Pool,
+        jobs: Sequence[Profile],
+        person: Callable[[str], Profile],
+        progress: Progress | None = None,
+    ) -> None:
+        self.scorer, self.judge, self.pool, self.person = scorer, Judge(scorer), pool, person
+        self.jobs = [job for job in jobs if is_open(job, scorer)]
+        self.openings = np.array([job.terms.openings for job in self.jobs], np.int64)
+        self._progress = progress
+
+    def gates(self, task: str) -> Iterator[Gate]:
+        for done, job in enumerate(self.jobs, 1):
+            yield self.judge.gate(job)
+            if self._progress and (done % 20 == 0 or done == len(self.jobs)):
+                self._progress(task, done, len(self.jobs))
+
+    @cached_property
+    def warnings(self) -> tuple[str, ...]:
+        thin = [job.id for job in self.jobs if not self.judge.counted(job)]
+        if not thin:
+            return ()
+        return (
+            f"Nobody can qualify for {', '.join(thin[:5])}{f' and {len(thin) - 5} more' if thin[5:] else ''}: "
+            "no requirement is confidently linked. Add some with `hrmatch correct job`.",
+        )
+
+
+def is_open(job: Profile, scorer: Scorer) -> bool:
+    return job.terms.openings > 0 and (job.terms.expires is None or job.terms.expires >= scorer.as_of)

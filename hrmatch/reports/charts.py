@@ -1,0 +1,58 @@
+"""Charts as SVG, drawn by matplotlib."""
+
+import io
+import textwrap
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from hrmatch.reports.report import Bars, Lines
+
+_STYLE = {
+    "svg.fonttype": "none",
+    "svg.hashsalt": "hrmatch",
+    "text.parse_math": False,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titlelocation": "left",
+    "legend.frameon": False,
+}
+
+
+def drawn(chart: Bars | Lines, format: str) -> bytes:
+    with matplotlib.rc_context(_STYLE):  # type: ignore[arg-type]
+        height = 1.3 + len(chart.labels) * (0.16 + 0.09 * len(chart.series)) if isinstance(chart, Bars) else 4
+        figure = Figure((8, height), layout="constrained")
+        axes = figure.subplots()
+        if isinstance(chart, Bars):
+            _bars(axes, chart)
+        else:
+            _lines(axes, chart)
+        axes.set_title(chart.title)
+        if len(chart.series) > 1:
+            figure.legend(loc="outside lower center", ncols=len(chart.series))
+        image = io.BytesIO()
+        figure.savefig(image, format=format, metadata={"Date": None} if format == "svg" else None)
+    return image.getvalue()
+
+
+def _bars(axes: Axes, chart: Bars) -> None:
+    places, width = np.arange(len(chart.labels)), 0.8 / len(chart.series)
+    for number, (name, values) in enumerate(chart.series.items()):
+        axes.bar_label(axes.barh(places + number * width, values, width, label=name), fmt="%.6g", padding=2, size=8)
+    labels = [
+        textwrap.fill("".join(filter(str.isprintable, own)), 45, max_lines=1, placeholder="…") for own in chart.labels
+    ]
+    axes.set_yticks(places + 0.4 - width / 2, labels)
+    axes.invert_yaxis()
+
+
+def _lines(axes: Axes, chart: Lines) -> None:
+    for number, (name, points) in enumerate(chart.series.items()):
+        axes.plot(*zip(*points, strict=True), "D" if len(points) == 1 else "o-" if number == 0 else ":", label=name)
+    axes.set(xlabel=chart.x, ylabel=chart.y)
+    axes.set_xlim(left=0)
+    axes.set_ylim(bottom=0)
+    axes.grid(alpha=0.3)
