@@ -77,7 +77,7 @@ def _gutters(spans: list[Span]) -> list[tuple[float, int, int]]:
 
 def _are_columns(left: list[Span], right: list[Span], share: float) -> bool:
     """Whether two sides are separate texts, rather than the dates, labels or levels of each other's rows."""
-    if min(len(left), len(right)) < _FEWEST_LINES or _are_dates(left) or _are_dates(right):
+    if min(len(left), len(right)) < _FEWEST_LINES or any(map(_are_dates_or_grades, (left, right))):
         return False
     if min(left[-1].bottom, right[-1].bottom) <= max(left[0].top, right[0].top):
         return False
@@ -88,9 +88,9 @@ def _are_columns(left: list[Span], right: list[Span], share: float) -> bool:
     return share > 0.6 and not _annotates(left, right) and not _annotates(right, left)
 
 
-def _are_dates(side: list[Span]) -> bool:
+def _are_dates_or_grades(side: list[Span]) -> bool:
     dates = sum(bool(_DATE.search(span.text)) and _is_mostly_date(span.text) for span in side)
-    return dates >= 0.3 * len(side)
+    return dates >= 0.3 * len(side) or median(len(span.text) for span in side) <= 3
 
 
 def _is_mostly_date(text: str) -> bool:
@@ -100,14 +100,14 @@ def _is_mostly_date(text: str) -> bool:
 
 
 def _annotates(side: list[Span], other: list[Span]) -> bool:
-    """Whether a side drawn row by row is flush right, sparse, or made of labels or grades."""
+    """Whether a side drawn row by row is flush right, sparse, or made of labels."""
     height = median(span.height for span in side)
     lefts, rights = (Counter(round(3 * getattr(span, edge) / height) for span in side) for edge in ("left", "right"))
     if max(rights.values()) > max(*lefts.values(), len(side) / 2):
         return True
     beside = sum(side[0].top <= span.middle <= side[-1].bottom for span in other)
     labels = sum(span.text.endswith(":") for span in side)
-    return len(side) < beside / 2 or labels >= len(side) / 2 or median(len(span.text) for span in side) <= 3
+    return len(side) < beside / 2 or labels >= len(side) / 2
 
 
 def _rows(spans: list[Span]) -> Iterator[list[Span]]:

@@ -25,7 +25,8 @@ _SPAN_GAP = 1.2
 _BACK_STEP = 1.5
 _PALE = 100  # text with a colour channel above this is checked against the rendered page
 _RENDER_SIDE = 1000
-_LINE_END_HYPHENS = (0x02, 0xFFFE)
+_LINE_END_HYPHEN = 0xFFFE  # or 0x02, depending on the call; a soft one has only its ink for a box
+_SOFT_HYPHEN = 0xAD
 _OVERHANGING = (ord("f"), ord("j"))
 _LEFT, _TOP, _RIGHT, _BOTTOM = range(4)
 
@@ -60,10 +61,7 @@ def page_spans(page: pdfium.PdfPage) -> tuple[list[Span], list[str]]:
         inked = np.flatnonzero((codes > 0x20) & (codes != 0xA0))
         if not len(inked):
             return [], []
-        boxes = np.zeros((len(inked), 4), np.float32)
-        _fill(_BOX, handle, inked.tolist(), boxes, 1)
-        for index in np.flatnonzero(np.isin(codes[inked], _OVERHANGING)).tolist():
-            _trim_overhang(text_page, int(inked[index]), int(codes[inked[index]]), boxes[index])
+        boxes = _boxes(text_page, handle, codes, inked)
         upright = _upright(boxes, raw.FPDFText_GetCharAngle(text_page, int(inked[len(inked) // 2])))
         word_starts, span_starts = _breaks(upright, spaced=np.diff(inked) > 1)
         starts = np.flatnonzero(word_starts)
@@ -86,8 +84,22 @@ def _codes(text_page: pdfium.PdfTextPage, handle: int) -> NDArray[np.uint32]:
         codes = units[:count].astype(np.uint32)
     else:
         codes = np.fromiter(map(_UNICODE, repeat(handle), range(count)), np.uint32, count)
-    codes[np.isin(codes, _LINE_END_HYPHENS)] = ord("-")
+    codes[codes == 0x02] = _LINE_END_HYPHEN
     return codes
+
+
+def _boxes(text_page: pdfium.PdfTextPage, handle: int, codes: NDArray[np.uint32], inked: Indices) -> Boxes:
+    """The box of each inked glyph. Hyphens that end a line are resolved in `codes` on the way."""
+    boxes = np.zeros((len(inked), 4), np.float32)
+    _fill(_BOX, handle, inked.tolist(), boxes, 1)
+    shared = (boxes[1:] == boxes[:-1]).all(axis=1)
+    in_ligature = np.append(shared, False) | np.append(False, shared)
+    for index in np.flatnonzero(np.isin(codes[inked], _OVERHANGING) & ~in_ligature).tolist():
+        _trim_overhang(text_page, int(inked[index]), int(codes[inked[index]]), boxes[index])
+    for index in np.flatnonzero(codes[inked] == _LINE_END_HYPHEN).tolist():
+        soft = boxes[index, _TOP] - boxes[index, _BOTTOM] < limits.SMALLEST_POINTS
+        codes[inked[index]], boxes[index] = _SOFT_HYPHEN if soft else ord("-"), boxes[max(index - 1, 0)]
+    return boxes
 
 
 def _trim_overhang(text_page: pdfium.PdfTextPage, glyph: int, code: int, box: Boxes) -> None:

@@ -20,6 +20,8 @@ Cells = list[str]
 
 _SEPARATORS = ",;\t|"
 _ROWS_BEFORE_HEADER = 50
+_ODS_TAG = re.compile(rb"<table:(?:covered-)?table(|-row|-cell)([\s/>][^<]*)")
+_REPEATED = re.compile(rb"-repeated\s*=\s*.(\d{1,18})")
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})(\d+)"[^<>]*(?<!/)>')
 
 
@@ -137,7 +139,10 @@ def _workbook(data: bytes) -> dict[str, Iterable[Cells | None]]:
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-        grids = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names}
+        grids = {
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+            for name in names
+        }
     except CalamineError as error:
         raise InputError(
             f"the workbook is damaged or has a password ({error}); save it again as XLSX or CSV"
@@ -146,15 +151,34 @@ def _workbook(data: bytes) -> dict[str, Iterable[Cells | None]]:
 
 
 def _check_extent(package: zipfile.ZipFile) -> None:
-    """A sheet is read as a full grid, so one far-off cell could take all the memory."""
+    """A sheet is read as a full grid, so one far-off or much repeated cell could take all the memory."""
     for name in package.namelist():
-        if "worksheets/" in name and (cells := _FILLED_CELL.findall(package.read(name))):
-            column = max({letters for letters, _ in cells}, key=lambda letters: (len(letters), letters))
-            width = sum((letter - ord("@")) * 26**power for power, letter in enumerate(reversed(column)))
-            if width * max(int(row) for _, row in cells) > limits.SHEET_CELLS:
-                raise InputError(
-                    f"a sheet spans more than {limits.SHEET_CELLS:,} cells; delete stray cells or split it"
-                )
+        extent = _ods_extent if name == "content.xml" else _xlsx_extent if "worksheets/" in name else None
+        if extent and extent(package.read(name)) > limits.SHEET_CELLS:
+            raise InputError(f"a sheet spans more than {limits.SHEET_CELLS:,} cells; delete stray cells or split it")
+
+
+def _xlsx_extent(sheet: bytes) -> int:
+    cells = _FILLED_CELL.findall(sheet) or [(b"A", b"1")]
+    column = max({letters for letters, _ in cells}, key=lambda letters: (len(letters), letters))
+    width = sum((letter - ord("@")) * 26**power for power, letter in enumerate(reversed(column)))
+    return width * max(int(row) for _, row in cells)
+
+
+def _ods_extent(content: bytes) -> int:
+    cells = row = column = height = width = 0
+    for tag, attributes in _ODS_TAG.findall(content):
+        repeated = _REPEATED.search(attributes)
+        count = int(repeated[1]) if repeated else 1
+        if not tag:
+            cells, row, height, width = cells + height * width, 0, 0, 0
+        elif tag == b"-row":
+            row, column = row + count, 0
+        else:
+            column += count
+            if b"value" in attributes:
+                height, width = row, max(width, column)
+    return cells + height * width
 
 
 def _cell_text(cell: object) -> str:

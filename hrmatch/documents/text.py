@@ -6,7 +6,10 @@ from hrmatch.documents import limits
 from hrmatch.documents.results import Part
 from hrmatch.errors import InputError
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251", "cp1256"]
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "mac-roman"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp932", "cp949", "gb18030"),
+)
 _LINE_END = re.compile("\r\n|[\n\r\v\f\u2028\u2029]")
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff\ufffe\uffff]")
 _ICON = re.compile("[\ue000-\uf8ff\U000f0000-\U0010ffff]")
@@ -19,12 +22,12 @@ _LONGEST_LINE = 300
 
 
 def decode(data: bytes) -> str:
-    from charset_normalizer import from_bytes
+    import chardet
 
-    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
-    if match is None or str(match).count("\0") > len(data) // 20:
+    encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
+    if encoding is None:
         raise InputError("not text in a known encoding; save it as UTF-8")
-    return str(match)
+    return data.decode(encoding, errors="replace")
 
 
 def read_plain(data: bytes) -> Part:

@@ -104,3 +104,16 @@ def test_mojibake_and_control_characters_are_repaired(desk):
 def test_a_text_that_lost_its_line_breaks_gets_them_back(desk):
     sentence = "Bake bread each morning" * 15
     assert desk.record("job.txt", f"Duties   {sentence}  •\tClean", "job").text == f"Duties\n{sentence}\n- Clean"
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Köln", "cp1252"),
+        ("São João", "cp1252"),
+        ("Łódź, spawacz, doświadczenie", "cp1250"),
+        ("مهندس برمجيات", "cp1256"),
+    ],
+)
+def test_short_texts_in_legacy_encodings_are_intact(desk, text, encoding):
+    assert desk.record("cv.txt", text.encode(encoding)).text == text

@@ -64,6 +64,8 @@ def test_ods_rows_become_records(desk):
     }
     record = desk.record("t.ods", desk.zip(members))
     assert (record.id, record.text) == ("c1", "Baker")
+    vast = members["content.xml"].replace("<table:table-row>", '<table:table-row table:number-rows-repeated="9000000">')
+    assert "stray cells" in desk.refusal("t.ods", desk.zip(members | {"content.xml": vast}))
 
 
 def test_vacancy_columns_are_known_by_their_usual_names(desk):
