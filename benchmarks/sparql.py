@@ -1,6 +1,6 @@
 """The saved queries that need no custom function: hrmatch against rdflib over the exported graph.
 
-python benchmarks/sparql.py [--size 10000] [--cap 6]
+python benchmarks/sparql.py [--size 10000] [--cap 8]
 
 The first run also builds the workspace, its graph and its export, and keeps them.
 """
@@ -107,7 +107,7 @@ def rdflib_rows(graph, text, cap):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--size", type=int, default=10_000)
-    parser.add_argument("--cap", type=float, default=6, help="seconds after which rdflib is stopped")
+    parser.add_argument("--cap", type=float, default=8, help="seconds after which rdflib is stopped")
     options = parser.parse_args()
     workspace = esco_workspace(f"sparql-{options.size}")
     export = workspace.path.with_suffix(".nt")
@@ -115,6 +115,7 @@ def main():
         fill(workspace, options.size)
         workspace.export(export, best=1, **SCORING)
     print(f"Graph ready in {timed(lambda: workspace.sparql('ASK {}', best=1, **SCORING))[0]:.1f} s", flush=True)
+    workspace.sparql("ASK {}")
     queries = list(cases(workspace))
 
     def our_rows(name, given):

@@ -169,4 +169,4 @@ def test_the_published_onet(shared_data):
     assert "CC BY 4.0" in sources[0].notice
     assert sum(concept.uri.startswith("urn:onet:occupation:") for concept in concepts) >= 1016
     assert sum(concept.uri.startswith("urn:onet:software:") for concept in concepts) > 8000
-    assert "specialised doctor" in hierarchy(concepts)["General Internal Medicine Physicians"]
+    assert "general practitioner" in hierarchy(concepts)["General Internal Medicine Physicians"]

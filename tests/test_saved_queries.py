@@ -226,7 +226,8 @@ def test_the_queries_for_which_the_demo_may_have_no_rows(workspace):
         {"concept": "driving licence", "expires": "2024-02-29"},
     ]
     workspace.add("cvs", {"id": "c", "licences": licences, "skills": ["Zorvex tills"]})
-    workspace.add("jobs", {"id": "j", "skills": [{"any_of": ["zorvex till", "Java"]}]})
+    workspace.add("jobs", {"id": "j", "skills": [{"any_of": ["zorvex till", "Java"]}], "languages": ["Welsh B1"]})
+    assert [(row["language"], row["people"]) for row in workspace.sparql("unmet-language-needs")] == [("Welsh", 0)]
     assert list(workspace.sparql("unlinked-phrases")) == [{"words": "Zorvex tills", "uses": 2}]
     assert [row["expires"].day for row in workspace.sparql("expiring-licences", as_of="2024-02-29")] == [28]
 

@@ -110,7 +110,8 @@ def test_stored_matches_are_the_best_with_their_parts(workspace):
             pay = {"c": {"pay": {"min": 90_000} if kind == "cvs" else {"min": 10, "max": 20}}}
             workspace.add(kind, [{"id": id, "skills": skills[ord(id) % 3 :][:3]} | pay.get(id, {}) for id in ids])
     for side, rank in (("job", "rankForJob"), ("cv", "rankForCV")):
-        query = f"""SELECT ?j ?c ?s {{ ?m hr:{side} $x ; hr:{rank} ?r ; hr:job/hr:id ?j ; hr:cv/hr:id ?c ; hr:score ?s }}
+        query = f"""SELECT ?j ?c ?s {{ ?m hr:{side} $x ; hr:{rank} ?r ; hr:score ?s ;
+                                       hr:job/hr:id ?j ; hr:cv/hr:id ?c }}
                     ORDER BY ?r"""
         for id in "abcde":
             answer = workspace.sparql(query, {"x": f"{side}:{id}"}, best=3)
@@ -156,6 +157,7 @@ def test_stored_matches_are_never_stale(small):
         ("SELECT * { ?m a hr:BestMatch }", {}, InputError, "--best N"),
         ("PREFIX x: <urn:hrmatch:ontology#> SELECT * { ?m x:score ?s }", {}, InputError, "--best N"),
         ("SELECT * {\n  ?s ?p ?o .\n  ?s ?p ] }", {}, InputError, r"line 3, column \d+: Syntax error"),
+        ("ASK { ?s foo:bar ?o }", {}, InputError, "Prefix not found"),
         ("who-has", {}, InputError, "--param concept=CONCEPT"),
         ("who-hs", {}, NotFoundError, "Did you mean who-has"),
         ("one-skill-short", {"job": "nope"}, NotFoundError, "no job with the id 'nope'"),

@@ -98,6 +98,8 @@ def doubts(query: Query, snapshot: Snapshot, personal: bool, best: int) -> Itera
                 f"hr:{name} belongs to stored matches, and none are stored unless asked for. Add --best N for each "
                 "job's and each CV's N best, or score any pair with the function hr:score(job, cv)."
             )
+        elif name == "Profile":
+            yield "Nothing is inferred, so nothing is typed hr:Profile. Use hr:CV, hr:Offer or hr:Course."
         elif name in _PERSONAL and not personal:
             yield f"hr:{name} is personal, and is left out of the graph. Add --personal to query it."
     if best:

@@ -119,8 +119,7 @@ class Query:
                 "(unless it is an IRI) in a CONSTRUCT template. Write BIND($parameter AS ?other) and use ?other."
             )
         if place := _PLACE.match(message):
-            expected = " ".join(re.sub(r",? \[.*", "", place[3], flags=re.DOTALL).split())
-            return self._at(int(place[1]), int(place[2]), f"Syntax error at or just before here ({expected}).")
+            return self._at(int(place[1]), int(place[2]), f"Syntax error at or just before here{_reason(place[3])}.")
         return InputError(f"{self._source} cannot run: {message}. `hrmatch sparql --help` lists the functions.")
 
     def _at(self, line: int, column: int, problem: str) -> InputError:
@@ -128,3 +127,9 @@ class Query:
         start = max(column - 80, 0)
         shown = f"  {text[start : column + 30]}\n  {' ' * (column - 1 - start)}^"
         return InputError(f"{self._source}, line {line}, column {column}: {problem}\n{shown}")
+
+
+def _reason(expected: str) -> str:
+    """The parser lists the tokens that it tried, which seldom help, and among them any fault that it can name."""
+    named = re.findall(r"[A-Z][a-z]+ [A-Za-z ]+", expected)
+    return f": {named[0].strip()}" if named else ""

@@ -35,7 +35,7 @@ def _constant(term: object) -> Callable[[], object]:
     return lambda: term
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=2)
 def _open(folder: str, identity: object) -> Store:
     try:
         return Store.read_only(folder)

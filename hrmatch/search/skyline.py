@@ -142,7 +142,8 @@ def skyline_jobs(
     own = scorer.pack(cv)
     ids = [segment.pool.id(row) for segment in segments for row in np.flatnonzero(segment.live).tolist()]
     floors = np.concatenate([np.empty((0, len(by))), *(_job_floors(scorer, s.pool, cv, by)[s.live] for s in segments)])
-    scored: list[Placed] = []
+    tied: dict[tuple[float, ...], list[tuple[str, float]]] = {}
+    numbers: dict[tuple[float, ...], int] = {}
     last_layer, excluded = floors[:0], 0
     for place in np.argsort(floors.sum(axis=1), kind="stable"):
         if _is_dominated(floors[place], last_layer):
@@ -152,13 +153,16 @@ def skyline_jobs(
             excluded += 1
             continue
         point = criterion_values(offer, own, own.rows, by)[0]
-        if not _is_dominated(point, last_layer):
-            scored.append(Placed(ids[place], 0, float(offer.score(own, own.rows).scores[0]), tuple(point.tolist())))
-            points = np.array([job.values for job in scored])
-            numbers = layers_of(points, layers)
-            scored = [job._replace(layer=layer) for job, layer in zip(scored, numbers.tolist(), strict=True) if layer]
-            last_layer = points[numbers == layers]
-    return scored, excluded
+        if _is_dominated(point, last_layer):
+            continue
+        values = tuple(point.tolist())
+        tied.setdefault(values, []).append((ids[place], float(offer.score(own, own.rows).scores[0])))
+        if values not in numbers:
+            points = np.array([*numbers, values])
+            found = layers_of(points, layers)
+            numbers = {key: layer for key, layer in zip((*numbers, values), found.tolist(), strict=True) if layer}
+            last_layer = points[found == layers]
+    return [Placed(id, layer, score, key) for key, layer in numbers.items() for id, score in tied[key]], excluded
 
 
 def _is_dominated(point: np.ndarray, others: np.ndarray) -> bool:
