@@ -3,6 +3,7 @@
 import csv
 import difflib
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from pathlib import Path
@@ -37,7 +38,7 @@ def add_table(graph: Graph, path: Path, rows: Rows) -> None:
     for number, row in rows:
         if mistake := _misnamed_column(tuple(row)):
             raise InputError(f"{path}: {mistake}")
-        label = row["label"].strip()
+        label = _clean(row["label"])
         stated = row.get("facet", "").strip().lower() or usual
         facet = next((facet for facet in FACETS if stated[:5] == facet[:5]), None)
         if not label or facet is None:
@@ -72,7 +73,11 @@ def _misnamed_column(headings: tuple[str, ...]) -> str | None:
 
 
 def _values(row: Mapping[str, str], column: str) -> list[str]:
-    return [value.strip() for value in re.split(r"[|;\r\n]", row.get(column, "")) if value.strip()]
+    return [value for value in map(_clean, re.split(r"[|;\r\n]", row.get(column, ""))) if value]
+
+
+def _clean(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text.replace("\0", "")).split())
 
 
 def _uri(facet: str, name: str) -> URIRef:
