@@ -89,6 +89,14 @@ def timed(run, *arguments):
     return time.perf_counter() - start, rows
 
 
+def best_of_three(run, *arguments):
+    """For both engines alike. A run of over a second is not repeated."""
+    runs = [timed(run, *arguments)]
+    while len(runs) < 3 and runs[-1][0] < 1:
+        runs.append(timed(run, *arguments))
+    return min(runs, key=lambda one: one[0])
+
+
 def rdflib_rows(graph, text, cap):
     def stop(*_):
         raise TimeoutError
@@ -123,7 +131,7 @@ def main():
             tuple(row.values()) for row in workspace.sparql(name, given, limit=10**6, timeout=120, **SCORING)
         )
 
-    ours = {name: timed(our_rows, name, given) for name, given, _, _ in queries}
+    ours = {name: best_of_three(our_rows, name, given) for name, given, _, _ in queries}
     used = {RDF.type, *(pyoxigraph.NamedNode(iri) for *_, iris in queries for iri in iris)}
     gc.disable()
     seconds, graph = timed(rdflib_graph, (quad for quad in pyoxigraph.parse(path=export) if quad.predicate in used))
@@ -132,7 +140,7 @@ def main():
     print(f"{'query':36}{'rows':>7}{'rdflib, ms':>12}{'hrmatch, ms':>13}{'times':>8}  same rows")
     ratios = []
     for name, _, text, _ in queries:
-        (own, expected), (theirs, rows) = ours[name], timed(rdflib_rows, graph, text, options.cap)
+        (own, expected), (theirs, rows) = ours[name], best_of_three(rdflib_rows, graph, text, options.cap)
         ratios.append(theirs / own)
         same = "(stopped)" if rows is None else "yes" if rows == expected else "NO"
         print(

@@ -116,6 +116,18 @@ def _sieve(floors: Floors, point: np.ndarray, start: int, alive: np.ndarray, wor
 
 
 @njit(cache=True, nogil=True)
+def _survivors(alive: np.ndarray, size: int, start: int, rows: np.ndarray) -> int:
+    """Put the rows that are alive into `rows` and count them, passing over the dead eight at a time."""
+    eights, count = alive.view(np.uint64), 0
+    for eight in range((size + 7) // 8):
+        if eights[eight]:
+            for place in range(8 * eight, min(8 * eight + 8, size)):
+                rows[count] = start + place
+                count += alive[place]
+    return count
+
+
+@njit(cache=True, nogil=True)
 def scan(
     needs: Needs, haves: Haves, scratch: Scratch, floors: Floors, allowed: np.ndarray, front: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -127,7 +139,7 @@ def scan(
     columns, bases, scales, sums = floors
     size, rows = len(front), [0 for _ in range(0)]
     point, work = np.empty(len(columns), np.int64), np.empty((3, _BLOCK), np.uint8)
-    front = front.copy()
+    front, survivors = front.copy(), np.empty(_BLOCK, np.int64)
     for start in range(0, len(allowed), _BLOCK):
         own = allowed[start : start + _BLOCK]
         alive = work[2, : len(own)]
@@ -135,9 +147,7 @@ def scan(
             alive[row] = own[row]
         for place in range(min(size, _SIEVES)):
             _sieve(floors, front[place], start, alive, work)
-        for row in range(start, start + len(own)):
-            if not alive[row - start]:
-                continue
+        for row in survivors[: _survivors(work[2], len(own), start, survivors)]:
             for axis in range(len(point)):
                 saved = sums[axis][row]
                 point[axis] = 0 if saved == FULL else max(bases[axis] - scales[axis] * saved, 0)
