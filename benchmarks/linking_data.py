@@ -6,16 +6,14 @@ import gzip
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
-from pathlib import Path
 from typing import NamedTuple
+
+from data import DATA, ESCO
 
 from hrmatch.taxonomy.concepts import Concept
 from hrmatch.taxonomy.esco import find_tables, read_esco
 from hrmatch.taxonomy.overlay import overlay
 from hrmatch.taxonomy.sources import read_core, read_sources
-
-DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
-ESCO = DATA / "taxonomies" / "esco-1.1.1"
 
 Labelled = dict[str, set[str]]
 """Texts and the concepts that are right for each."""

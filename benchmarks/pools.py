@@ -63,7 +63,7 @@ class Market:
         return list(chosen)
 
     def people(self, count, seed=1):
-        """About 30 items each: 18 to 26 skills of one occupation, 5 of another, that occupation, a language, a field."""
+        """About 30 items each: 18 to 26 skills of one occupation, 5 of another, the occupation, a language, a field."""
         random = np.random.default_rng(seed)
         for number in range(count):
             main = self.draw(random)

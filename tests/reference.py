@@ -55,7 +55,9 @@ def jobs(draw, taxonomy, id="job", most=4):
     for facet in draw(st.lists(_FACET, max_size=most)):
         concepts = tuple(draw(st.lists(st.sampled_from(uris(taxonomy, facet)), min_size=1, max_size=2, unique=True)))
         priorities = draw(st.sampled_from([["required"], ["required"], ["preferred"], ["required", "preferred"]]))
-        steps = [Step(p, draw(st.sampled_from([1.0, 1.0, 0.5, 2.0])), draw(_level(facet)), draw(_MONTHS)) for p in priorities]
+        steps = [
+            Step(p, draw(st.sampled_from([1.0, 1.0, 0.5, 2.0])), draw(_level(facet)), draw(_MONTHS)) for p in priorities
+        ]
         needs.append(Requirement(facet, concepts, concepts, tuple(steps)))
     return Profile(id, requirements=tuple(needs))
 
@@ -76,7 +78,9 @@ def graph_of(taxonomy):
     starts, edges = taxonomy.arrays["out_starts"], taxonomy.arrays["out_edges"]
     graph = nx.empty_graph(len(taxonomy), nx.DiGraph)
     for node in graph:
-        graph.add_weighted_edges_from((node, int(to), int(length)) for to, length in edges[starts[node] : starts[node + 1]])
+        graph.add_weighted_edges_from(
+            (node, int(to), int(length)) for to, length in edges[starts[node] : starts[node + 1]]
+        )
     return graph
 
 
@@ -130,9 +134,13 @@ def distance(scorer, job, cv):
     """The least cost over every way of giving each requirement an item or none."""
     taxonomy, costs, needs = scorer.taxonomy, scorer.costs, job.requirements
     items = [item for item in cv.items if not (item.expires and item.expires < scorer.as_of)]
-    near = [[max(similarity(taxonomy, costs.paths, i.concept, c) for c in need.concepts) for i in items] for need in needs]
+    near = [
+        [max(similarity(taxonomy, costs.paths, i.concept, c) for c in need.concepts) for i in items] for need in needs
+    ]
     prices = [step_prices(taxonomy, costs, need) for need in needs]
-    deletions = [cost_of(taxonomy, costs.deletion, i.facet, i.concept) * (i.linked and i.origin != "inferred") for i in items]
+    deletions = [
+        cost_of(taxonomy, costs.deletion, i.facet, i.concept) * (i.linked and i.origin != "inferred") for i in items
+    ]
     best = math.inf
     for chosen in itertools.product(*([None, *(i for i, s in enumerate(row) if s)] for row in near)):
         single = [i for i in chosen if i is not None and items[i].facet not in SHARED_FACETS]
@@ -140,7 +148,9 @@ def distance(scorer, job, cv):
             total = sum(max(cost, 0) for i, cost in enumerate(deletions) if i not in chosen)
             for r, i in enumerate(chosen):
                 for step, price in zip(needs[r].steps, prices[r], strict=True):
-                    total += price * (1 if i is None else 1 - near[r][i] * fit_of(costs.fit, items[i], step, scorer.as_of))
+                    total += price * (
+                        1 if i is None else 1 - near[r][i] * fit_of(costs.fit, items[i], step, scorer.as_of)
+                    )
             best = min(best, total)
     rewards = sum(-cost for i, cost in enumerate(deletions) if cost < 0 and not any(row[i] for row in near))
     lightest = min([1, *(need.steps[0].weight for need in needs if need.priority == "required")])

@@ -31,7 +31,9 @@ def test_assignment_solver_equals_scipy():
     random = np.random.default_rng(0)
     for _ in range(3000):
         rows, width = random.integers(1, 14, 2)
-        savings = random.integers(1, random.choice([3, 1000]), (rows, width)) * (random.random((rows, width)) < random.random())
+        savings = random.integers(1, random.choice([3, 1000]), (rows, width)) * (
+            random.random((rows, width)) < random.random()
+        )
         chosen = np.zeros(rows, np.int64)
         _hungarian(savings, int(width), chosen, np.zeros((6, width), np.int64))
         matched = np.flatnonzero(chosen >= 0)
@@ -57,5 +59,7 @@ def test_raising_an_insertion_cost_lowers_the_score_of_whoever_lacks_the_item(ta
 def test_rewards_never_beat_a_required_item(taxonomy, today, data, costs):
     job = data.draw(reference.jobs(taxonomy))
     needs = Scorer(taxonomy, costs, today).offer(job).needs
-    required = [price for price, need in zip(needs.prices[:, 0], job.requirements, strict=True) if need.priority == "required"]
+    required = [
+        price for price, need in zip(needs.prices[:, 0], job.requirements, strict=True) if need.priority == "required"
+    ]
     assert all(needs.reward_cap < price for price in required)

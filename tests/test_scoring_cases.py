@@ -36,7 +36,9 @@ PLAIN = CV.format(name="", details="", pronoun="", year=2000)
 def agency(workspace):
     def fill(cvs, jobs):
         for kind, records in (("cvs", cvs), ("jobs", jobs)):
-            done = workspace.add(kind, [{"id": id, **({"text": r} if isinstance(r, str) else r)} for id, r in records.items()])
+            done = workspace.add(
+                kind, [{"id": id, **({"text": r} if isinstance(r, str) else r)} for id, r in records.items()]
+            )
             assert not done.failed
         return workspace
 
@@ -78,7 +80,9 @@ def test_only_a_valid_licence_or_one_that_includes_it_counts(agency):
 @pytest.mark.parametrize("costs", ["default", "concepts"])
 @pytest.mark.parametrize("as_text", [False, True])
 def test_nearer_concepts_rank_higher(agency, costs, as_text):
-    cvs = {name: f"Skills: {name}" if as_text else {"skills": [name]} for name in ("Java", "C#", "COBOL", "bookkeeping")}
+    cvs = {
+        name: f"Skills: {name}" if as_text else {"skills": [name]} for name in ("Java", "C#", "COBOL", "bookkeeping")
+    }
     workspace = agency(cvs, {"j": "Java is required" if as_text else {"skills": ["Java"]}})
     assert ranking(workspace, job="j", costs=costs) == list(cvs)
 
@@ -174,7 +178,9 @@ def test_a_score_depends_on_no_other_record_order_or_interface(agency, run, tmp_
 
 
 def test_a_strong_applicant_scores_high_and_an_unsuitable_one_low(agency):
-    workspace = agency({"strong": PLAIN, "baker": "Experience\nBaker, 2015 - 2023\n- Baked bread and cakes"}, {"j": ADVERT})
+    workspace = agency(
+        {"strong": PLAIN, "baker": "Experience\nBaker, 2015 - 2023\n- Baked bread and cakes"}, {"j": ADVERT}
+    )
     scores = {match.cv: match.score for match in workspace.top(job="j")}
     assert scores["strong"] > 0.55
     assert scores["baker"] < 0.2
@@ -188,7 +194,13 @@ MANDATORY = {"licences": [{"concept": "forklift certificate", "mandatory": True}
     ("name", "job", "passes", "fails", "unknown"),
     [
         ("place", {"place": BERLIN, "radius_km": 50}, {"place": POTSDAM}, {"place": MUNICH}, {"place": "Spandau"}),
-        ("travel", {"place": BERLIN}, {"place": POTSDAM, "radius_km": 30}, {"place": POTSDAM, "radius_km": 20}, {"radius_km": 5}),
+        (
+            "travel",
+            {"place": BERLIN},
+            {"place": POTSDAM, "radius_km": 30},
+            {"place": POTSDAM, "radius_km": 20},
+            {"radius_km": 5},
+        ),
         ("right to work", {"right_to_work": ["Germany"]}, {"right_to_work": ["EU"]}, {"right_to_work": ["UK"]}, {}),
         (
             "pay",
@@ -197,13 +209,27 @@ MANDATORY = {"licences": [{"concept": "forklift certificate", "mandatory": True}
             {"pay": {"min": 36001}},
             {"pay": {"min": 90000, "currency": "PLN"}},
         ),
-        ("seniority", {"min_seniority": "senior"}, {"seniority": "head"}, {"seniority": "mid"}, {"text": "Junior Baker"}),
-        ("forklift certificate", MANDATORY, {"licences": ["reach truck certificate"]}, {"licences": ["CPR certificate"]}, {}),
+        (
+            "seniority",
+            {"min_seniority": "senior"},
+            {"seniority": "head"},
+            {"seniority": "mid"},
+            {"text": "Junior Baker"},
+        ),
+        (
+            "forklift certificate",
+            MANDATORY,
+            {"licences": ["reach truck certificate"]},
+            {"licences": ["CPR certificate"]},
+            {},
+        ),
     ],
 )
 def test_a_constraint_passes_fails_or_becomes_a_question(agency, run, name, job, passes, fails, unknown):
     skills = {"skills": ["baking"]}
-    workspace = agency({"pass": skills | passes, "fail": skills | fails, "unknown": skills | unknown}, {"j": skills | job})
+    workspace = agency(
+        {"pass": skills | passes, "fail": skills | fails, "unknown": skills | unknown}, {"j": skills | job}
+    )
     found = {cv: workspace.explain(job="j", cv=cv) for cv in ("pass", "fail", "unknown")}
     assert all([(c.name, c.status) for c in own.constraints] == [(name, cv)] for cv, own in found.items())
     assert found["fail"].score == 0 < found["fail"].score_if_eligible
@@ -216,7 +242,10 @@ def test_a_constraint_passes_fails_or_becomes_a_question(agency, run, name, job,
 
 
 def test_a_must_in_free_text_excludes_nobody_and_an_expired_vacancy_everybody(agency):
-    workspace = agency({"c": {"licences": ["CPR certificate"]}}, {"j": {"text": "Must hold a forklift licence", "expires": "2024-03-01"}})
+    workspace = agency(
+        {"c": {"licences": ["CPR certificate"]}},
+        {"j": {"text": "Must hold a forklift licence", "expires": "2024-03-01"}},
+    )
     assert len(workspace.top(job="j", as_of="2024-03-01")) == 1
     closed = workspace.top(job="j", as_of="2024-03-02")
     assert not closed.results
@@ -224,12 +253,25 @@ def test_a_must_in_free_text_excludes_nobody_and_an_expired_vacancy_everybody(ag
 
 
 def test_the_applicants_side_counts_each_wish(agency):
-    job = {"title": "Baker", "skills": ["baking"], "pay": 30000, "hours": "full-time", "contract": "permanent", "place": BERLIN}
+    job = {
+        "title": "Baker",
+        "skills": ["baking"],
+        "pay": 30000,
+        "hours": "full-time",
+        "contract": "permanent",
+        "place": BERLIN,
+    }
     suited = {"wishes": ["baker"], "pay": 30000, "hours": "full-time", "contract": "permanent", "place": BERLIN}
     unsuited = {"wishes": ["welder"], "pay": 60000, "hours": "part-time", "contract": "freelance", "place": MUNICH}
-    workspace = agency({n: {"skills": ["baking"]} | t for n, t in (("yes", suited), ("no", unsuited), ("mute", {}))}, {"j": job})
+    workspace = agency(
+        {n: {"skills": ["baking"]} | t for n, t in (("yes", suited), ("no", unsuited), ("mute", {}))}, {"j": job}
+    )
     sides = {
-        cv: {(round(c.mismatch, 2), c.assumed) for c in workspace.explain(job="j", cv=cv).criteria if c.side == "applicant"}
+        cv: {
+            (round(c.mismatch, 2), c.assumed)
+            for c in workspace.explain(job="j", cv=cv).criteria
+            if c.side == "applicant"
+        }
         for cv in ("yes", "no", "mute")
     }
     assert sides == {"yes": {(0, False)}, "no": {(1, False)}, "mute": {(0.02, True)}}

@@ -25,7 +25,11 @@ def job(extractor, today):
         ("Built services in Go and wrote models in R.", ["Go", "R"], []),
         ("C++/C#, .NET.", ["C++", "C#", ".NET"], ["C"]),
         ("Excellent with JavaScript", ["JavaScript"], ["Microsoft Excel", "Java"]),
-        ("I excel at word games and have a positive outlook", [], ["Microsoft Excel", "Microsoft Word", "Microsoft Outlook"]),
+        (
+            "I excel at word games and have a positive outlook",
+            [],
+            ["Microsoft Excel", "Microsoft Word", "Microsoft Outlook"],
+        ),
         ("Proficient in Word, Excel and Access", ["Microsoft Word", "Microsoft Excel", "Microsoft Access"], []),
         ("Able to react quickly", [], ["React"]),
         ("Built dashboards with React", ["React", "JavaScript"], []),
@@ -61,7 +65,11 @@ def test_a_broad_title_is_the_broad_occupation(cv, title):
 def test_an_unknown_phrase_is_kept_and_matches_the_same_words(cv, job):
     item = cv("Skills: Zorvex tills")["Zorvex tills"]
     assert not item.linked
-    for advert in ("Experience with the Zorvex till is essential.", "Requirements\n- Zorvex tills", "Must know Zorvex tills"):
+    for advert in (
+        "Experience with the Zorvex till is essential.",
+        "Requirements\n- Zorvex tills",
+        "Must know Zorvex tills",
+    ):
         assert any(item.concept in need.concepts for need in job(advert).values()), advert
 
 
@@ -82,7 +90,9 @@ def test_months_count_overlaps_once_and_fix_the_present(cv, text, months):
 
 
 def test_a_skill_takes_the_dates_of_the_role_that_shows_it(cv):
-    item = cv("Experience\nAccountant, Jan 2015 - Dec 2016\n- Reconciled bank statements every week")["bank reconciliation"]
+    item = cv("Experience\nAccountant, Jan 2015 - Dec 2016\n- Reconciled bank statements every week")[
+        "bank reconciliation"
+    ]
     assert (item.months, item.last_used) == (24, datetime.date(2016, 12, 31))
     assert item.evidence == "Reconciled bank statements every week"
 
@@ -151,9 +161,15 @@ def test_one_ladder_is_one_requirement(job):
 
 
 def test_an_advert_gives_years_levels_licences_and_seniority(extractor, today):
-    text = "Senior Accountant\nAt least three years of experience in payroll. German B2. A valid driving licence. A degree in finance."
+    text = "Senior Accountant\nAt least three years of experience in payroll. German B2. "
+    text += "A valid driving licence. A degree in finance."
     profile = extractor.profile(Record("j", text), "job", today)
     steps = {need.label: need.steps[0] for need in profile.requirements}
-    assert (steps["accountant"].months, steps["payroll"].months, steps["German"].level, steps["finance"].level) == (36, 36, 4, 6)
+    assert (steps["accountant"].months, steps["payroll"].months, steps["German"].level, steps["finance"].level) == (
+        36,
+        36,
+        4,
+        6,
+    )
     assert "driving licence" in steps
     assert profile.seniority == 3

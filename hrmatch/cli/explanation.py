@@ -42,9 +42,7 @@ def print_explanation(found: "Explanation", most: int | None) -> None:
     for edit in needs[:most]:
         _print_edit(edit)
     if rest := needs[len(needs[:most]) :]:
-        say(
-            f"  {len(rest)} lighter requirements cost {sum(edit.cost for edit in rest):.2f} together; --all prints them."
-        )
+        say(f"  {len(rest)} lighter requirements cost {sum(edit.cost for edit in rest):.2f}; --all prints them.")
     if extras := [f"{edit.have} ({edit.cost:+.2f})" for edit in found.alignment if not edit.need and edit.cost]:
         say(f"  Not asked for: {', '.join(extras)}")
     if found.evidence:
@@ -85,9 +83,7 @@ def _print_criteria(found: "Explanation") -> None:
         )
     sides = {side: sum(c.penalty for c in found.criteria if c.side == side) for side in ("employer", "applicant")}
     table(["Criterion", "Side", "Mismatch", "Penalty", ""], rows)
-    say(
-        f"Penalties: employer {sides['employer']:.3f}, applicant {sides['applicant']:.3f}. The score is exp(-their sum)."
-    )
+    say(f"Penalties: employer {sides['employer']:.3f}, applicant {sides['applicant']:.3f}. Score = exp(-their sum).")
 
 
 def _described(label: str | None, *details: str | None) -> str:
@@ -100,8 +96,9 @@ def _print_edit(edit: "Edit") -> None:
     preferred = "preferred" if edit.priority == "preferred" else None
     need = _described(edit.need, edit.need_level, f"{edit.need_months} months" if edit.need_months else None, preferred)
     have = _described(edit.have, edit.have_level, f"{edit.have_months} months" if edit.have_months else None)
+    outcome = f"has {have}" if edit.have else "not found"
     say(
-        f"{mark} Needs {need}; {f'has {have}' if edit.have else 'not found'}; costs {edit.cost:.2f} of {edit.price:.2f}",
+        f"{mark} Needs {need}; {outcome}; costs {edit.cost:.2f} of {edit.price:.2f}",
         fg=colour,
     )
     if edit.have_passage:

@@ -95,10 +95,12 @@ def load_encoder(name: str) -> Encoder:
 def _download(repository: str) -> Path:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
 
     revision = _DEFAULT_REVISION if repository == DEFAULT_ENCODER else None
     try:
+        if not isinstance(try_to_load_from_cache(repository, _WEIGHTS[0], revision=revision), str):
+            get_hf_file_metadata(hf_hub_url(repository, _WEIGHTS[0], revision=revision))  # fails without retrying
         hf_hub_download(repository, _WEIGHTS[0], revision=revision)
         return Path(hf_hub_download(repository, "tokenizer.json", revision=revision)).parent
     except Exception as error:  # the hub raises its own, its HTTP client's and the OS's errors

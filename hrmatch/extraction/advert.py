@@ -75,7 +75,11 @@ def _title_and_body(record: Record, linker: Linker, mend: Callable[[str], str]) 
         if _heading(line) or pattern("layout", "bullet").match(line):
             break
         named = "" if record.title else title_in(mend(text), linker)
-        if named and len(text.split()) <= 8 and not any(cue(c).search(text) for c in ("knowing", "required", "preferred")):
+        if (
+            named
+            and len(text.split()) <= 8
+            and not any(cue(c).search(text) for c in ("knowing", "required", "preferred"))
+        ):
             only_title = len(text.split()) <= len(named.split()) + 2
             return (text.strip(" .") if only_title else named), "\n".join(lines[:number] + lines[number + only_title :])
     opening = sentences(lines[0])[0] if lines and not record.title else ""

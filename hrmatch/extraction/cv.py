@@ -180,7 +180,9 @@ def _items(sightings: Sequence[Sighting]) -> list[Item]:
     for sighting in sightings:
         by_concept[sighting.link.concept].append(sighting)
     only_listed = {uri for uri, seen in by_concept.items() if all(s.passage.heading == "skills" for s in seen)}
-    only_listed &= {uri for uri, seen in by_concept.items() if seen[0].link.facet == "skills" and not uri.startswith(UNLINKED)}
+    only_listed &= {
+        uri for uri, seen in by_concept.items() if seen[0].link.facet == "skills" and not uri.startswith(UNLINKED)
+    }
     dilution = min(1.0, _FULL_LIST / max(len(only_listed), 1))
     items = []
     for uri, seen in by_concept.items():

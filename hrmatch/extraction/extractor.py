@@ -53,7 +53,9 @@ class Extractor:
             chunks=tuple(reading.chunks),
             vectors=reading.vectors.tobytes(),
             words=np.array(sorted(emphasis), np.uint32).tobytes(),
-            emphasis=emphasis_of(np.array([emphasis[k] for k in sorted(emphasis)]), np.zeros(len(emphasis), int)).tobytes(),
+            emphasis=emphasis_of(
+                np.array([emphasis[k] for k in sorted(emphasis)]), np.zeros(len(emphasis), int)
+            ).tobytes(),
             terms=replace(terms, right_to_work=country_codes(terms.right_to_work)),
             seniority=SENIORITIES.index(terms.seniority) if terms.seniority else reading.seniority,
             complete=tuple(facet for facet in FACETS if any(entry.facet == facet for entry in record.entries)),

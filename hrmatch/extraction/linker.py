@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import dropwhile
 from typing import NamedTuple
@@ -19,13 +19,18 @@ from hrmatch.extraction.passages import is_list
 from hrmatch.extraction.patterns import cue, pattern, patterns
 from hrmatch.extraction.spelling import Speller
 from hrmatch.profiles import UNLINKED, Facet
+from hrmatch.taxonomy.concepts import CORE
 from hrmatch.taxonomy.names import is_filler
 from hrmatch.taxonomy.semantic import SemanticRanker
 from hrmatch.taxonomy.taxonomy import Taxonomy
 
 _CANDIDATES = 4
 _LIKELY = 0.4  # the least probability at which a link by meaning is kept
-_LIKELY_TITLE = 0.15
+_LIKELY_TITLE, _POSSIBLE_TITLE = 0.3, 0.12
+_NAMED = 0.35  # what finding a name adds to the chance that it is the best link
+_STANDS_ALONE = {"skills": _LIKELY, "occupations": 0.6}
+_OVERLAID = 0.1
+_SPARE = 12
 _SPECIFIC = 0.45  # the rarity below which one word alone names no skill
 
 
@@ -75,7 +80,9 @@ class Linker:
             Counter(title[-1] for title in titles),
             Counter(w for title in titles for w in title[:-1]),
         )
-        products = {c.label.lower() for c in self.taxonomy.concepts if c.core and c.facet == "skills" and not c.ambiguous}
+        products = {
+            c.label.lower() for c in self.taxonomy.concepts if c.core and c.facet == "skills" and not c.ambiguous
+        }
         usual = {word for word in heads if heads[word] >= others[word] / 3 and word not in stop_words()}
         return {word for word in usual - products if len(word) > 1 and not word.isdigit()}, set(others)
 
@@ -129,18 +136,44 @@ class Linker:
         bare = cue("degree_name").sub(lambda match: ",".ljust(len(match[0])), text)
         return self._of(self.finder.names_in(tokens_of(bare), "education"))
 
+    def _candidates(
+        self, facet: Facet, texts: Sequence[str], k: int, named: Sequence[Iterable[int]] = ()
+    ) -> tuple[np.ndarray, list[dict[int, float]]]:
+        """The texts' vectors, and for each at least k concepts with the probability that it means them.
+
+        Beside a larger taxonomy the core only supplies what that lacks, so a concept of its own that
+        is neither `named` nor likely gives way to the taxonomy's.
+        """
+        ranking = self.ranker.rank(facet, texts, k + _SPARE)
+        overlaid, found = self._overlaid[facet], []
+        for row, (numbers, scores) in enumerate(zip(ranking.concepts.tolist(), ranking.scores.tolist(), strict=True)):
+            found.append(dict(zip(numbers, scores, strict=True)))
+            for number in overlaid.intersection(numbers).difference(named[row] if named else ()):
+                found[-1][number] *= 1 if found[-1][number] >= _STANDS_ALONE[facet] else _OVERLAID
+        return ranking.vectors, found
+
+    @cached_property
+    def _overlaid(self) -> dict[Facet, set[int]]:
+        """By facet, the concepts that only the core has, where ESCO or the like has many more."""
+        overlaid: dict[Facet, set[int]] = {}
+        for facet in ("skills", "occupations"):
+            own = [(n, c) for n, c in enumerate(self.taxonomy.concepts) if c.facet == facet]
+            is_outnumbered = sum(not concept.core for _, concept in own) > len(own) / 2
+            overlaid[facet] = {n for n, c in own if is_outnumbered and c.core and c.uri.startswith(CORE)}
+        return overlaid
+
     def meanings(self, texts: Sequence[str]) -> Meanings:
         """Each text's vector, and the skills that it probably means."""
-        ranking = self.ranker.rank("skills", [without_dates(text) for text in texts], _CANDIDATES)
+        vectors, found = self._candidates("skills", [without_dates(text) for text in texts], _CANDIDATES)
         links = [
             [
                 self.link(number, round(score, 2), 0, len(text), named=False)
-                for number, score in zip(numbers, scores, strict=True)
+                for number, score in _likeliest(scores, _CANDIDATES)
                 if score >= _LIKELY and self._may_be_inferred(number) and not is_list(text)
             ]
-            for text, numbers, scores in zip(texts, ranking.concepts.tolist(), ranking.scores.tolist(), strict=True)
+            for text, scores in zip(texts, found, strict=True)
         ]
-        return Meanings(ranking.vectors, links)
+        return Meanings(vectors, links)
 
     def beyond(self, text: str, named: Sequence[Link], meant: Sequence[Link]) -> list[Link]:
         """The links by meaning that add to those by name: none if the names say all that the text does."""
@@ -153,10 +186,17 @@ class Linker:
         return [] if is_spent else [link for link in meant if all(link.concept != n.concept for n in named)]
 
     def ranked(self, facet: Facet, texts: Sequence[str], k: int) -> list[list[tuple[int, float]]]:
-        """The k likeliest concepts for each text; none for a text without words."""
-        ranking = self.ranker.rank(facet, texts, k)
-        pairs = zip(texts, ranking.concepts.tolist(), ranking.scores.tolist(), strict=True)
-        return [list(zip(numbers, scores, strict=True)) if words(text) else [] for text, numbers, scores in pairs]
+        """The k likeliest concepts for each text, by name and by meaning together."""
+        texts = [self.speller.for_document(text)(text) for text in texts]
+        if facet == "skills":
+            said = [[link for link in self.named_in(text) if link.facet in ("skills", "languages")] for text in texts]
+        else:
+            said = [[link] if (link := self.named_title(_unranked(t))) and link.confidence == 1 else [] for t in texts]
+        named = [{self.taxonomy.numbers[link.concept]: link.confidence for link in links} for links in said]
+        _, found = self._candidates(facet, texts, k, named)
+        for scores, own in zip(found, named if facet == "skills" else (), strict=False):
+            scores |= {number: 1 - (1 - scores.get(number, 0)) * (1 - _NAMED * sure) for number, sure in own.items()}
+        return [_likeliest(scores, k) if words(text) else [] for text, scores in zip(texts, found, strict=True)]
 
     def _may_be_inferred(self, number: int) -> bool:
         """A product is named or it is not there: nothing "means" Java, and JavaScript is not it."""
@@ -191,22 +231,22 @@ class Linker:
 
     def titles(self, titles: Sequence[str]) -> Meanings:
         """Each job title's vector and, if one fits, its occupation."""
-        bare = [" ".join(pattern("titles", "rank").sub("", title).split()) or title for title in titles]
-        ranking = self.ranker.rank("occupations", [title.lower() for title in bare], 1)
-        links = []
-        for title, numbers, scores in zip(bare, ranking.concepts.tolist(), ranking.scores.tolist(), strict=True):
-            found = [self.named_title(part) for part in re.split(r"\s?/\s?|\s(?:and|&)\s", title)]
-            whole = self.named_title(title)
-            guess = [self.link(numbers[0], round(0.6 + 0.4 * scores[0], 2), named=False)] if numbers else []
-            if whole and whole.confidence == 1:
-                links.append([whole])
-            elif len(found) > 1 and all(part and part.confidence == 1 for part in found):
-                links.append([part for part in found if part])
-            elif whole and (len(words(title[whole.start : whole.end])) > 1 or not guess or scores[0] < _LIKELY):
-                links.append([whole])
-            else:
-                links.append(guess if guess and scores[0] >= _LIKELY_TITLE else [])
-        return Meanings(ranking.vectors, links)
+        bare = [_unranked(title) for title in titles]
+        vectors, found = self._candidates("occupations", [title.lower() for title in bare], 1)
+        return Meanings(vectors, [self._occupations(*pair) for pair in zip(bare, found, strict=True)])
+
+    def _occupations(self, title: str, scores: dict[int, float]) -> list[Link]:
+        """A whole name, else a name for each side of "Cook / Driver", else a long name within it, else its meaning."""
+        whole = self.named_title(title)
+        if whole and whole.confidence == 1:
+            return [whole]
+        parts = [self.named_title(part) for part in re.split(r"\s?/\s?|\s(?:and|&)\s", title)]
+        if all(part and part.confidence == 1 for part in parts):
+            return list(filter(None, parts))
+        number, score = next(iter(_likeliest(scores, 1)), (0, 0.0))
+        if whole and (len(words(title[whole.start : whole.end])) > 1 or score < _LIKELY_TITLE):
+            return [whole]
+        return [self.link(number, round(0.6 + 0.4 * score, 2), named=False)] if score >= _POSSIBLE_TITLE else []
 
     def named_title(self, title: str) -> Link | None:
         mentions = self.finder.names_in(tokens_of(title), "occupations")
@@ -223,6 +263,14 @@ class Linker:
             further = (self.taxonomy.numbers[other] for other in self.taxonomy.concepts[number].implies)
             queue.extend(other for other in further if other not in queue)
         return [self.link(number) for number in queue[1:] if self.taxonomy.facet(number) == "skills"]
+
+
+def _likeliest(scores: dict[int, float], k: int) -> list[tuple[int, float]]:
+    return sorted(scores.items(), key=lambda pair: -pair[1])[:k]
+
+
+def _unranked(title: str) -> str:
+    return " ".join(pattern("titles", "rank").sub("", title).split()) or title
 
 
 def _licence_is_meant(text: str, mention: Mention, heading: str) -> bool:

@@ -12,7 +12,7 @@ from hrmatch.profiles import Facet
 from hrmatch.taxonomy.names import Name, Standing, forms, is_filler
 from hrmatch.taxonomy.taxonomy import Taxonomy
 
-_TOKEN = re.compile(rf"['’]s\b|{WORD.pattern}|[&,;:|()]|\.(?=\s)|\s[-–—]\s", re.IGNORECASE)
+_TOKEN = re.compile(rf"['’]s\b|{WORD.pattern}|[&,;:|()\t]|\.(?=\s)|\s[-–—]\s", re.IGNORECASE)
 _JOINERS = ("and", "or", "/")
 _CONFIDENCE = {Standing.NAME: 1.0, Standing.AMBIGUOUS: 1.0, Standing.INVERTED: 0.9, Standing.HINT: 0.75}
 
@@ -63,14 +63,13 @@ class MentionFinder:
             if mention:
                 found.append(mention)
             place += length if mention and mention.name.standing <= Standing.AMBIGUOUS else 1
-        return [m for m in found if not any(o.start < m.start and m.end <= o.end and self._is_loose(m) for o in found)]
-
-    def _is_loose(self, mention: Mention) -> bool:
-        return mention.name.standing != Standing.NAME
+        inside = [m for m in found if any(o.start < m.start and m.end <= o.end for o in found)]
+        return [m for m in found if m.name.standing == Standing.NAME or m not in inside]
 
     def _longest(self, tokens: Sequence[Token], facet: Facet) -> tuple[int, Mention | None]:
         keys, prefixes = self._taxonomy.names.get(facet, {}), self._prefixes(facet)
-        prefix, best = "", (0, None)
+        prefix = ""
+        best: tuple[int, Mention | None] = (0, None)
         for length, token in enumerate(tokens, 1):
             inner, final = forms(token.word, facet == "licences")
             names = keys.get(prefix + final) or (

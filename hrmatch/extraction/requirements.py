@@ -122,7 +122,9 @@ def of_education(about: Sequence[Clause], linker: Linker) -> Iterator[Requiremen
             if not is_denied(text, any_field._replace(start=degree.start, end=degree.end)):
                 subjects = _subjects(text[degree.end :]) if degree.value > 3 else ""
                 fields = linker.fields_in(subjects) or _field_before(text[: degree.start], linker)
-                routes[priority_at(text, degree.start, clause.priority)].append(_Route(degree.value, text[:300], fields))
+                routes[priority_at(text, degree.start, clause.priority)].append(
+                    _Route(degree.value, text[:300], fields)
+                )
     for priority, own in routes.items():
         if own:
             yield _requirement([any_field], Step(priority, level=min(own).level), min(own).quote)

@@ -34,7 +34,9 @@ class Theme:
     ) -> None:
         self._taxonomy = taxonomy
         concepts = taxonomy.vectors[[taxonomy.numbers[link.concept] for link in occupations]]
-        body, title, concepts = (unit(v.sum(axis=0, dtype=float)) for v in (clauses * certainty[:, None], title, concepts))
+        body, title, concepts = (
+            unit(v.sum(axis=0, dtype=float)) for v in (clauses * certainty[:, None], title, concepts)
+        )
         self._direction = quantize((body + _TITLE_SHARE * title + _OCCUPATION_SHARE * concepts)[None])
         self.weights = certainty * self._centrality(clauses)
 
@@ -56,7 +58,9 @@ class Theme:
             step = need.steps[0]
             if need.facet == "skills":
                 numbers = [self._taxonomy.numbers[uri] for uri in need.concepts if uri in self._taxonomy.numbers]
-                central = self._centrality(self._taxonomy.vectors[numbers]).max() ** _SKILL_POWER if numbers else _UNLINKED
+                central = (
+                    self._centrality(self._taxonomy.vectors[numbers]).max() ** _SKILL_POWER if numbers else _UNLINKED
+                )
                 repeats = min(len(passages[need.concepts]), 4) ** _REPEAT_POWER
                 step = replace(step, weight=step.weight * float(central) * need.confidence * repeats)
             if step.weight >= _NEGLIGIBLE or need.confidence >= 0.9:

@@ -2,7 +2,7 @@
 
 import datetime
 from collections.abc import Iterator
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from msgspec import Struct
@@ -167,11 +167,12 @@ def _constraints(offer: Offer, cv: Profile, pool: Pool) -> Iterator[Constraint]:
         f"{amount:,.0f} a year" if amount >= 0 else "not stated"
         for amount in (pool.terms["pay_min"][0], offer.terms.pay)
     ]
+    countries = ", ".join(theirs.right_to_work) or "(not stated)"
     details = {
         "vacancy open": f"the vacancy's last day is {own.expires}",
         "place": f"the employer asks for at most {own.radius_km or 0:g} km; {apart}",
         "travel": f"the person travels at most {theirs.radius_km or 0:g} km; {apart}",
-        "right to work": f"needed in {' or '.join(own.right_to_work)}; held in {', '.join(theirs.right_to_work) or '(not stated)'}",
+        "right to work": f"needed in {' or '.join(own.right_to_work)}; held in {countries}",
         "seniority": f"at least {own.min_seniority} is needed; the person's is {theirs.seniority or 'not stated'}",
         "pay": f"the least accepted is {pay[0]}; the most offered is {pay[1]}",
     }
@@ -205,7 +206,7 @@ def _is_expired(item: Item, offer: Offer) -> bool:
     return item.expires is not None and item.expires < offer.scorer.as_of
 
 
-def _having(item: Item) -> dict:
+def _having(item: Item) -> dict[str, Any]:
     return {
         "have_concept": item.concept,
         "have_level": level_name(item.facet, item.level),
@@ -215,7 +216,7 @@ def _having(item: Item) -> dict:
 
 
 def _edit(offer: Offer, number: int, need: Requirement, item: Item | None, price: int, met: int, cv: Profile) -> Edit:
-    asking = {
+    asking: dict[str, Any] = {
         "score": met / price,
         "price": price / UNIT,
         "priority": need.priority,

@@ -174,7 +174,12 @@ def _best_chunks(
 
 @njit(cache=True, nogil=True)
 def _shared_words(
-    starts: np.ndarray, words: np.ndarray, emphasis: np.ndarray, rows: np.ndarray, asked: np.ndarray, weights: np.ndarray
+    starts: np.ndarray,
+    words: np.ndarray,
+    emphasis: np.ndarray,
+    rows: np.ndarray,
+    asked: np.ndarray,
+    weights: np.ndarray,
 ) -> np.ndarray:
     first = np.full(1 << 15, -1, np.int32)  # by a key's top bits, the first asked word that has them
     for place in range(len(asked) - 1, -1, -1):

@@ -26,7 +26,7 @@ def top_jobs(
         (least, segment.pool, row)
         for segment in segments
         for row, least in zip(
-            np.flatnonzero(segment.live),
+            np.flatnonzero(segment.live).tolist(),
             _least_penalties(scorer, segment.pool, own, near)[segment.live],
             strict=True,
         )

@@ -110,13 +110,8 @@ class Import:
     def __init__(
         self, writer: Writer, snapshot: Snapshot, reader: Reader, kind: Kind, progress: Progress | None
     ) -> None:
-        self._writer, self._snapshot, self._reader, self._kind, self._progress = (
-            writer,
-            snapshot,
-            reader,
-            kind,
-            progress,
-        )
+        self._writer, self._snapshot, self._reader = writer, snapshot, reader
+        self._kind, self._progress = kind, progress
         self._ids = Ids(self._is_taken)
         self._counts = {"added": 0, "updated": 0, "unchanged": 0}
         self._failed: list[Failure] = []
@@ -139,6 +134,8 @@ class Import:
             stored = Stored(document.record, _day_read(document, today), document.original, document.format, origin)
             before = self._lookup("digest", "id", stored.record.id)
             if before and self._is_unchanged(stored, before):
+                if origin and not known_as:
+                    self._follow_move(stored)
                 self._counts["unchanged"] += 1
                 continue
             batch.append((document, stored, before is not None))
@@ -148,6 +145,14 @@ class Import:
                 batch, weight = [], 0
         self._store(batch)
         return Added(**self._counts, failed=tuple(self._failed), warnings=tuple(self._ids.warnings))
+
+    def _follow_move(self, stored: Stored) -> None:
+        """If the file that a record came from is gone, its twin here updates the record from now on."""
+        old = self._lookup("path", "id", stored.record.id).partition("\n")[0]
+        if old and not any(place.is_file() for place in (Path(old), *Path(old).parents)):
+            with self._writer.transaction() as database:
+                query = "UPDATE records SET path = ? WHERE kind = ? AND id = ?"
+                database.execute(query, (stored.path, self._kind, stored.record.id))
 
     def _is_unchanged(self, stored: Stored, digest: bytes) -> bool:
         if stored.format != "rdf" or digest == digest_of(stored):
