@@ -17,7 +17,9 @@ from pools import SCRATCH, Market, bulk_load, esco_workspace
 from scipy.optimize import linear_sum_assignment
 
 from hrmatch import Workspace
+from hrmatch.scoring.costs import load_costs
 
+COSTS = load_costs("concepts").changed(qualifying={"coverage": 0.6})  # so that a near miss covers half the price
 VERBS = {
     "market gaps": ("gaps", {}),
     "assign, greatest score": ("assign", {}),
@@ -59,7 +61,7 @@ def scipy_seconds(name, jobs=20, people=5000):
 def timed(name, verb, options):
     with Workspace(SCRATCH / name) as workspace:
         start = time.perf_counter()
-        found = getattr(workspace, verb)(costs="concepts", **options)
+        found = getattr(workspace, verb)(costs=COSTS, **options)
         seconds = time.perf_counter() - start
     if verb == "gaps":
         note = f"{found.pairs:,} pairs cover half the price; {found.fillable:,} openings can be filled"
@@ -75,9 +77,9 @@ def main():
     size = parser.parse_args().size
     name = f"market-{size}"
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as fresh:
-        fresh.submit(fill, "market-100", 100, 10).result()
+        fresh.submit(fill, "market-3000", 3000, 300).result()
         for verb, options in list(VERBS.values())[:2]:
-            fresh.submit(timed, "market-100", verb, options).result()  # compiles the kernels
+            fresh.submit(timed, "market-3000", verb, options).result()  # compiles the kernels
         fresh.submit(fill, name, size, size // 10).result()
         baseline = fresh.submit(scipy_seconds, name).result()
         print(

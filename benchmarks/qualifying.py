@@ -2,9 +2,9 @@
 
     python benchmarks/qualifying.py [--esco] [--size 20]
 
-An applicant graded 2 or 3 should qualify. The grades are model-labelled. The thresholds chosen are those with the
-best balanced accuracy, averaged over the neighbouring thresholds so that no lucky cell wins; they are also chosen
-again with each job held out. Coverage stays at a half or more: below that, "qualifies" would mislead.
+An applicant graded 2 or 3 should qualify. The grades are model-labelled. Of the thresholds within one standard
+error of the best balanced accuracy, the strictest in coverage and then in role are chosen, since a plan pays for every
+false "qualifies". They are also chosen again with each job held out.
 """
 
 import argparse
@@ -12,13 +12,11 @@ import tempfile
 
 import numpy as np
 from ranking import filled, grades
-from scipy.ndimage import uniform_filter
 
 from hrmatch.planning.qualifying import Judge
 
 COVERAGES = np.arange(30, 85, 5) / 100
 FLOORS = np.arange(10, 95, 5) / 100
-LEAST_COVERAGE = 0.5
 SUITABLE = 2
 
 
@@ -46,12 +44,13 @@ def balanced(hits, false, suitable, unsuitable):
     return (hits / max(suitable, 1) + 1 - false / max(unsuitable, 1)) / 2
 
 
-def calibrated(jobs, least=LEAST_COVERAGE):
+def calibrated(jobs):
     pooled = np.concatenate(jobs, axis=1)
-    grid = np.array([[balanced(*counts(pooled, coverage, floor)) for floor in FLOORS] for coverage in COVERAGES])
-    smooth = uniform_filter(grid, 3, mode="nearest") * (least <= COVERAGES)[:, None]
-    row, column = np.unravel_index(smooth.argmax(), grid.shape)
-    return COVERAGES[row], FLOORS[column]
+    grid = {(coverage, floor): counts(pooled, coverage, floor) for coverage in COVERAGES for floor in FLOORS}
+    best = max(grid.values(), key=lambda found: balanced(*found))
+    rates = best[:2] / best[2:]
+    error = np.sqrt((rates * (1 - rates) / best[2:]).sum()) / 2
+    return max(cell for cell, found in grid.items() if balanced(*found) >= balanced(*best) - error)
 
 
 def summary(title, found):
@@ -76,11 +75,7 @@ def main():
     pooled = np.concatenate(every, axis=1)
     shares = [((pooled[0] >= own[0]) & (pooled[1] >= own[1]))[pooled[2] == grade].mean() for grade in range(4)]
     print("\nQualifying, by grade:", ", ".join(f"{grade}: {share:.0%}" for grade, share in enumerate(shares)))
-    for title, (coverage, floor) in (
-        ("shipped", own),
-        ("best", calibrated(every)),
-        ("unbounded", calibrated(every, 0)),
-    ):
+    for title, (coverage, floor) in (("shipped", own), ("calibrated", calibrated(every))):
         summary(f"{title}: coverage = {coverage:g}, role_floor = {floor:g}", counts(pooled, coverage, floor))
     summary(
         "each job held out", sum(counts(job, *calibrated(every[:n] + every[n + 1 :])) for n, job in enumerate(every))

@@ -2,6 +2,7 @@
 
 import datetime
 import random
+from functools import lru_cache
 from itertools import combinations, product
 
 from msgspec.structs import replace
@@ -12,8 +13,8 @@ from hrmatch.planning.qualifying import Agency
 from hrmatch.profiles import CourseTerms, Item, Profile, Requirement, Step, Terms
 from hrmatch.profiles.terms import Pay
 from hrmatch.scoring.costs import load_costs
-from hrmatch.scoring.explanation import explain
 from hrmatch.scoring.scorer import Scorer
+from hrmatch.scoring.terms import Status
 
 TODAY = datetime.date(2024, 2, 29)
 CONCEPTS = {
@@ -81,18 +82,34 @@ class Dice:
 _PAST = datetime.date(2020, 1, 1)
 
 
-def coverage(judge, job, cv):
-    """From `explain`, on a vacancy cut down to the requirements that count."""
+@lru_cache(maxsize=64)
+def _offers(judge, job):
     kept = tuple(job.requirements[place] for place in judge.counted(job))
-    found = explain(judge.scorer.offer(replace(job, requirements=kept)), cv)
-    return 1 - found.distance / found.price if kept else 0.0
+    return judge.scorer.offer(job), judge.scorer.offer(replace(job, requirements=kept))
+
+
+@lru_cache(maxsize=64)
+def _packed(judge, cv, added):
+    return judge.scorer.pack(acquire(cv, added, judge))
+
+
+def coverage(judge, job, cv, added=()):
+    """From the edit distance to a vacancy cut down to the requirements that count."""
+    offer, pool = _offers(judge, job)[1], _packed(judge, cv, tuple(added))
+    return 1 - offer.distances(pool, pool.rows).sum() / offer.price if offer.price else 0.0
 
 
 def qualifies(judge, job, cv, added=()):
-    cv = acquire(cv, added, judge)
-    pool = judge.scorer.pack(cv)
-    is_excluded = judge.scorer.offer(job).excluded(pool, pool.rows)[0]
-    return not is_excluded and coverage(judge, job, cv) >= judge.thresholds.coverage - 1e-9
+    """As the CV stands, or with additions that leave no mandatory item unconfirmed."""
+    if added and qualifies(judge, job, cv):
+        return True
+    if coverage(judge, job, cv, added) < judge.thresholds.coverage - 1e-9:
+        return False
+    pool, mandatory = _packed(judge, cv, tuple(added)), [need.label for need in job.requirements if need.mandatory]
+    return not any(
+        check.statuses[0] == Status.FAIL or (added and check.name in mandatory and check.statuses[0] != Status.PASS)
+        for check in _offers(judge, job)[0].checks(pool, pool.rows)
+    )
 
 
 def subsets(values, most):

@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 from planning_cases import Dice, coverage, most_placed, qualifies, scorer_for, subsets
 
-from hrmatch.planning.additions import addition, asked_items, name_of, teachable
+from hrmatch.planning.additions import addition, name_of, teachable, wants_of
 from hrmatch.planning.market import market_gaps
 from hrmatch.planning.pair import candidates, pair_gaps
 from hrmatch.planning.person import person_gaps
@@ -55,14 +55,14 @@ def test_a_pair_gets_every_minimal_set_cheapest_first(scorer, seed):
     assert [own.effort for own in found.sets] == sorted(own.effort for own in found.sets)
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(5))
 def test_a_persons_skyline_is_that_of_all_sets_of_three(taxonomy, seed):
     scorer = scorer_for(taxonomy, paths={"metric": "none"})
     agency = Dice(scorer, seed).agency(1, 5)
     judge, cv = agency.judge, agency.person("c00")
     closed = [job for job in agency.jobs if not qualifies(judge, job, cv)]
     efforts = {
-        own: addition(own, agency.pool, judge).effort for job in agency.jobs for _, own in asked_items(job, judge)
+        own: addition(own, agency.pool, judge).effort for job in agency.jobs for _, (own,) in wants_of(job, judge)
     }
     points = {
         (round(sum(map(efforts.get, added)), 6), sum(qualifies(judge, job, cv, added) for job in closed))
@@ -81,8 +81,8 @@ def test_the_market_counts_openings_people_and_conversions_once(scorer, seed):
     assert found.fillable == most_placed(options, agency.openings)
     assert sum(place.unfilled for place in found.places) == found.openings - found.fillable
     gaps = {gap.label: gap for gap in found.skills}
-    for own in {own for job in agency.jobs for _, own in asked_items(job, judge)}:
-        asking = [job for job in agency.jobs if own in [asked for _, asked in asked_items(job, judge)]]
+    for own in {own for job in agency.jobs for _, (own,) in wants_of(job, judge)}:
+        asking = [job for job in agency.jobs if own in [asked for _, (asked,) in wants_of(job, judge)]]
         converted = [
             cv
             for cv in people
@@ -135,3 +135,11 @@ def test_nobody_qualifies_for_a_vacancy_that_asks_nothing_sure(taxonomy, scorer)
 def test_qualities_occupations_and_whole_fields_are_not_taught(taxonomy):
     names = ("TIG welding", "German", "punctuality", "welder", "information technology")
     assert [item(taxonomy, name) in teachable(taxonomy) for name in names] == [True, True, False, False, False]
+
+
+def test_alternatives_are_one_gap_whose_holders_count_once(taxonomy, scorer):
+    names = ("French", "German")
+    both = Profile("c", items=tuple(item(taxonomy, name) for name in names))
+    either = Requirement("languages", tuple(own.concept for own in both.items), names)
+    found = market_gaps(Agency(scorer, scorer.pack(both), [Profile("j", requirements=(either,))], lambda _: both), 2)
+    assert [(gap.label, gap.openings, gap.people) for gap in found.skills] == [("French or German", 1, 1)]

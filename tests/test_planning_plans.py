@@ -9,7 +9,7 @@ import pytest
 from planning_cases import Dice, most_placed, qualifies, scorer_for, subsets
 
 from hrmatch.planning import optimiser
-from hrmatch.planning.additions import acquire, asked_items, insertion_costs
+from hrmatch.planning.additions import acquire, insertion_costs, wants_of
 from hrmatch.planning.catalogue import Course
 from hrmatch.planning.plan import Planner
 from hrmatch.planning.qualifying import Agency
@@ -91,7 +91,7 @@ def test_a_plan_places_the_most_at_the_least_cost(scorer, seed, monkeypatch):
 @pytest.mark.parametrize("seed", range(4))
 def test_without_a_catalogue_the_prices_are_insertion_costs(taxonomy, seed):
     agency = Dice(scorer_for(taxonomy, paths={"metric": "none"}), seed).agency(3, 2)
-    items = list({item: None for job in agency.jobs for _, item in asked_items(job, agency.judge)})
+    items = list({item: None for job in agency.jobs for _, (item,) in wants_of(job, agency.judge)})
     prices = insertion_costs(items, agency.judge)
     courses = [Course("", "", (item,), CourseTerms(price)) for item, price in zip(items, prices, strict=True)]
     plan = Planner(agency, [], 2).plan(3, 60)

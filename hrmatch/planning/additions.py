@@ -43,13 +43,15 @@ def items_meeting(need: Requirement, with_months: bool = False) -> list[Item]:
     ]
 
 
-def need_for(item: Item) -> Requirement:
-    return Requirement(item.facet, (item.concept,), (item.label,), (Step(level=item.level, months=item.months),))
+def need_for(*items: Item) -> Requirement:
+    """A requirement for any one of the items, at the level and months of the first."""
+    step = Step(level=items[0].level, months=items[0].months)
+    return Requirement(items[0].facet, tuple(i.concept for i in items), tuple(i.label for i in items), (step,))
 
 
-def name_of(item: Item) -> str:
-    """With its level and months: "German B2", "Java (24 months)"."""
-    return need_for(item).short_label + (f" ({item.months} months)" if item.months else "")
+def name_of(*items: Item) -> str:
+    """With the level and months: "French or German B2", "Java (24 months)"."""
+    return need_for(*items).short_label + (f" ({items[0].months} months)" if items[0].months else "")
 
 
 def insertion_costs(items: Sequence[Item], judge: Judge) -> np.ndarray:
@@ -77,9 +79,16 @@ class Teachable:
             for kind in ("personal", "generic", "specific")
         }
         self._personal = {member for root in named["personal"] for member in taxonomy.subtree(root).tolist()}
-        parents = np.flatnonzero(np.diff(taxonomy.arrays["child_starts"])).tolist()
-        fields = (n for n in parents if taxonomy.facet(n) == "skills" and len(taxonomy.subtree(n)) > rules["field"])
-        self._generic = {*fields, *named["generic"]} - set(named["specific"])
+        starts, children = taxonomy.arrays["child_starts"].tolist(), taxonomy.arrays["children"].tolist()
+        self._generic = set(named["generic"])
+        for number in np.flatnonzero(taxonomy.arrays["facets"] == FACETS.index("skills")).tolist():
+            below = [number]
+            for member in below:
+                if len(below) > rules["field"]:
+                    self._generic.add(number)
+                    break
+                below += [child for child in children[starts[member] : starts[member + 1]] if child not in below]
+        self._generic -= set(named["specific"])
 
     def is_personal(self, uri: str) -> bool:
         return self._taxonomy.numbers.get(uri) in self._personal
@@ -92,14 +101,13 @@ class Teachable:
 teachable = lru_cache(maxsize=2)(Teachable)
 
 
-def asked_items(job: Profile, judge: Judge) -> list[tuple[int, Item]]:
-    """The teachable items that a vacancy confidently requires, each with its requirement's place."""
+def wants_of(job: Profile, judge: Judge) -> list[tuple[int, tuple[Item, ...]]]:
+    """For each requirement that decides, its place and its teachable alternatives, if it has any."""
     can_teach = teachable(judge.scorer.taxonomy)
     return [
-        (place, item)
+        (place, want)
         for place in judge.decisive(job)
-        for item in items_meeting(job.requirements[place])
-        if item in can_teach
+        if (want := tuple(item for item in items_meeting(job.requirements[place]) if item in can_teach))
     ]
 
 
@@ -130,7 +138,7 @@ class Menu:
             np.zeros(2, np.int64), np.zeros(room, ITEM), np.arange(near, dtype=np.int32), np.zeros(near, np.int64)
         )
         trial = Trial(np.zeros(room, ITEM), changed, scratch_for(gate.needs, room))
-        people = (standing.rows[kept], standing.met[kept], standing.failing[kept])
+        people = (standing.rows[kept], standing.met[kept], standing.unconfirmed[kept])
         found = minimal_bundles(gate.needs, gate.haves(pool), people, options, trial, gate.target, most, cheapest)
         return found[:, 0], np.append(options.rows, -1)[found[:, 1:]]
 

@@ -12,9 +12,9 @@ from hrmatch.planning.matching import Pairs, heaviest_matching, stable_matching
 from hrmatch.planning.qualifying import Agency
 from hrmatch.planning.results import Assignment, FrontPoint, Objective, Placement, Unplaced
 
-_FIRST = 20  # candidates a vacancy, beyond twice its openings
+_FIRST = 10  # candidates a vacancy, beyond twice its openings
 _WIDER = 4
-_CLOSE = 1e-3  # without `exact`, the search stops this near its bound
+_CLOSE = 2e-3  # without `exact`, the search stops this near its bound
 _FRONT = (0.2, 0.4, 0.6, 0.8)  # quantiles of the placed scores
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hrmatch.planning.pruning import nearest_rows
 from hrmatch.planning.qualifying import Agency, Gate
 from hrmatch.scoring.scorer import CRITERIA, Offer, side_of
 from hrmatch.search.bounds import NO_LIMIT, nearest
@@ -62,7 +63,7 @@ class Candidates:
         if self._in_full or k >= np.count_nonzero(segment.live):
             return self._listing(offer, np.flatnonzero(segment.live))
         if self._by_distance:
-            listing = self._listing(offer, nearest(offer, self._pool, segment.live, k, self._limit(offer))[0])
+            listing = self._listing(offer, nearest_rows(offer, self._pool, segment.live, k, self._limit(offer)))
             last = float(listing.scores.min()) if len(listing.rows) == k else 0.0
             return listing._replace(guess=last, ceiling=last)
         found = top_cvs(offer, [segment], k)

@@ -8,6 +8,7 @@ import numpy as np
 
 from hrmatch.planning.additions import Menu, insertion_costs, name_of, need_for
 from hrmatch.planning.kernels import MOST_OPTIONS
+from hrmatch.planning.pruning import hopeful_rows
 from hrmatch.planning.qualifying import Gate, Judge, Standing
 from hrmatch.profiles import CourseTerms, Item, Profile
 from hrmatch.scoring.pool import Pool
@@ -67,8 +68,10 @@ class Catalogue:
         valid = (items["expires"] == 0) | (items["expires"] >= self.judge.scorer.as_of.toordinal())
         for place, item in enumerate(self._needed):
             keys, similarities = self.judge.scorer.near(item.concept)
-            below = taxonomy.subtree(taxonomy.numbers[item.concept]) if item.concept in taxonomy.numbers else []
-            meets = np.isin(pool.keys, [*keys[similarities == 1], *taxonomy.keys[below]])[items["slot"]]
+            keys = keys[similarities == 1]
+            if item.concept in taxonomy.numbers:
+                keys = np.append(keys, taxonomy.keys[taxonomy.subtree(taxonomy.numbers[item.concept])])
+            meets = np.isin(pool.keys, keys)[items["slot"]]
             high = (items["level"] < 0) | (items["level"] >= (item.level or 0))
             held[owners[meets & valid & high], place] = True
         return held
@@ -108,10 +111,11 @@ class Catalogue:
         extra = np.array(sorted(completed), np.int64).reshape(-1, 1 + MOST_OPTIONS)
         return np.concatenate([np.column_stack([rows, bundles])[plain], extra])
 
-    def teaching(self, item: Item) -> list[int]:
-        """The courses that meet a need for `item` in full, cheapest seat first."""
-        offer = self.judge.plain.offer(Profile("", requirements=(need_for(item),)))
-        found = np.flatnonzero(offer.distances(self.menu.pool, self.menu.pool.rows).sum(axis=1) == 0)
+    def teaching(self, *items: Item) -> list[int]:
+        """The courses that meet a need for any of the items in full, cheapest seat first."""
+        offer, pool = self.judge.plain.offer(Profile("", requirements=(need_for(*items),))), self.menu.pool
+        found = hopeful_rows(offer, pool, offer.haves(pool), 0)
+        found = found[offer.distances(pool, found).sum(axis=1) == 0]
         seat_prices = self.prices / np.where(self.per_run & np.isfinite(self.seats), self.seats, 1)
         return found[np.argsort(seat_prices[found], kind="stable")].tolist()
 

@@ -10,7 +10,7 @@ from hrmatch.planning.kernels import MOST_OPTIONS
 from hrmatch.planning.pair import candidates, cheapest_sets, gaps_of
 from hrmatch.planning.qualifying import MET, Gate
 from hrmatch.planning.results import Feedback, Suggestion
-from hrmatch.profiles import Profile
+from hrmatch.profiles import Profile, Requirement
 from hrmatch.scoring.terms import Status
 
 _MOST = 6  # entries in a list
@@ -25,14 +25,15 @@ def feedback(gate: Gate, cv: Profile, name: str, courses: Sequence[Course], othe
     dearest = np.argsort(-gate.offer.needs.prices.sum(axis=1), kind="stable").tolist()
     places = sorted((n for n in dearest if judge.is_confident(needs[n])), key=lambda n: needs[n].priority != "required")
     short = [n for n in places if n in gaps and gaps[n].met < MET and not can_teach.is_personal(needs[n].concepts[0])]
-    names = {n: gaps[n].need + " (desirable)" * (needs[n].priority == "preferred") for n in short}
+    names = {n: _worded(needs[n], gaps[n].need) for n in short}
     offered = [option for option in candidates(gate, cv) if not can_teach.is_personal(option[0].concept)]
     change = None if verdict.qualifies else next(cheapest_sets(gate, cv, offered), None)
     terms = gate.offer.terms.checks(own, own.rows)
     better = (
         Suggestion(job.id, job.title or job.id, job.terms.place.name if job.terms.place else "")
         for job in others
-        if (theirs := judge.gate(job).verdict(cv)).qualifies and (theirs.score > verdict.score or not verdict.qualifies)
+        if (theirs := judge.gate(job).verdict(cv, cv)).qualifies
+        and (theirs.score > verdict.score or not verdict.qualifies)
     )
     held = [n for n in places if n not in gaps or (gaps[n].met >= MET and gaps[n].status != "unconfirmed")]
     return Feedback(
@@ -41,7 +42,8 @@ def feedback(gate: Gate, cv: Profile, name: str, courses: Sequence[Course], othe
         name=name,
         title=gate.job.title or gate.job.id,
         qualifies=verdict.qualifies,
-        strengths=tuple(needs[n].short_label for n in held[:_MOST]),
+        conditions=tuple(needs[n].short_label for n in gate.mandatory if needs[n].label in verdict.unconfirmed),
+        strengths=tuple(_worded(needs[n], needs[n].short_label) for n in held[:_MOST]),
         not_found=tuple(names[n] for n in short if gaps[n].status in ("missing", "related"))[:_MOST],
         partly_found=tuple(names[n] for n in short if gaps[n].status == "too low")[:_MOST],
         obstacles=(
@@ -55,13 +57,16 @@ def feedback(gate: Gate, cv: Profile, name: str, courses: Sequence[Course], othe
     )
 
 
+def _worded(need: Requirement, name: str) -> str:
+    return "work as " * (need.facet == "occupations") + name + " (desirable)" * (need.priority == "preferred")
+
+
 def _courses(gate: Gate, cv: Profile, catalogue: Catalogue, short: Sequence[int]) -> Iterator[Suggestion]:
     """The cheapest courses that qualify the person; failing that, those that they can take to fill a gap."""
     own = gate.judge.scorer.pack(cv)
     held = catalogue.held(own)[0]
     teaching = {
-        need.short_label: [course for item in items_meeting(need) for course in catalogue.teaching(item)]
-        for need in (gate.job.requirements[n] for n in short)
+        need.short_label: catalogue.teaching(*items_meeting(need)) for need in (gate.job.requirements[n] for n in short)
     }
     bundles = catalogue.bundles(gate, own, gate.standing(own, 0), MOST_OPTIONS)[:, 1:]
     if len(bundles):

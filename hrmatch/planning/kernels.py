@@ -72,6 +72,21 @@ def _load(haves: Haves, row: int, day: int, own: np.ndarray) -> int:
     return count
 
 
+@njit(cache=True, nogil=True, inline="always")
+def _holds_all(own: np.ndarray, extra: Haves, row: int) -> bool:
+    """Whether acquiring an option would change none of the items that matter."""
+    for source in range(extra.starts[row], extra.starts[row + 1]):
+        new = extra.items[source]
+        near = extra.near[new["slot"]]
+        is_held = near < 0
+        for held in own:
+            if held["slot"] == near and held["last_used"] < 0 and held["confidence"] == 100:
+                is_held = held["level"] >= new["level"] and held["months"] >= new["months"]
+        if not is_held:
+            return False
+    return True
+
+
 @njit(cache=True, nogil=True)
 def _met_with(needs: Needs, trial: Trial, count: int, options: Options, bundle: tuple) -> tuple[int, bool]:
     """The price met once the bundle is acquired, as by `additions.acquire`, and whether that only adds items."""
@@ -120,8 +135,8 @@ def minimal_bundles(
 ) -> np.ndarray:
     """Rows of (person's row, option, option or -1, option or -1) that qualify, of which no part does.
 
-    `people` are the rows, the price that each meets and the mandatory requirements that it fails. Adding items
-    has diminishing returns, so the options' single gains bound a bundle's. With `cheapest`, a person gets one.
+    `people` are the rows, the price that each meets and the mandatory items that it must be given. Adding
+    items has diminishing returns, so the options' single gains bound a bundle's. `cheapest` keeps one a person.
     """
     rows, met, failing = people
     found = [(0, 0, 0, 0) for _ in range(0)]
@@ -133,12 +148,18 @@ def minimal_bundles(
         for a in range(size):
             if most == 1 and options.ideal[a] < short:
                 continue
+            if _holds_all(trial.own[:count], options.haves, options.rows[a]):
+                gains[a] = 0
+                spare.append(a)
+                continue
             reached, only_adds = _met_with(needs, trial, count, options, (a, -1, -1))
             gains[a] = reached - met[person] if only_adds else options.ideal[a]
             if reached >= target and _cured(failing[person], options.cures, (a, -1, -1)):
                 found.append((rows[person], a, -1, -1))
-            elif most > 1:
+            else:
                 spare.append(a)
+        if most == 1 and not cheapest:
+            continue
         limit = np.inf
         for entry in found[first:] if cheapest else found[:0]:
             limit = min(limit, options.prices[entry[1]])

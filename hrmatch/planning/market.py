@@ -8,37 +8,40 @@ from scipy.sparse import csr_array, eye_array
 
 from hrmatch.arrays import find_sorted
 from hrmatch.encoding.words import concept_key
-from hrmatch.planning.additions import Menu, asked_items, name_of, teachable
+from hrmatch.planning.additions import Menu, name_of, teachable, wants_of
 from hrmatch.planning.matching import Pairs, largest_matching
 from hrmatch.planning.qualifying import MET, Agency, Gate, Standing
 from hrmatch.planning.results import Branch, MarketGaps, Sector, SkillGap
 from hrmatch.profiles import FACETS, Item
-from hrmatch.scoring.pool import Pool, text_key
+from hrmatch.scoring.pool import text_key
+from hrmatch.taxonomy.concepts import ANY_FIELD
 from hrmatch.taxonomy.taxonomy import Taxonomy
 
 
 class Demand:
-    """The distinct teachable items that the vacancies require, and by vacancy their places and numbers."""
+    """The distinct wants of the vacancies, each the teachable alternatives of a requirement.
+
+    `by_job` has a row for each of a vacancy's wants: its requirement's place, and its number.
+    """
 
     def __init__(self, agency: Agency) -> None:
-        numbers: dict[Item, int] = {}
+        numbers: dict[tuple[Item, ...], int] = {}
         self.by_job = [
             np.array(
-                [(place, numbers.setdefault(item, len(numbers))) for place, item in asked_items(job, agency.judge)],
+                [(place, numbers.setdefault(want, len(numbers))) for place, want in wants_of(job, agency.judge)],
                 np.int64,
             ).reshape(-1, 2)
             for job in agency.jobs
         ]
-        self.items = list(numbers)
+        self.wants = list(numbers)
+        self.items = list(dict.fromkeys(item for want in self.wants for item in want))
 
-    def lacking(self, job: int, gate: Gate, pool: Pool, standing: Standing) -> np.ndarray:
-        """Two rows: near misses, and an item that each lacks."""
-        rows = standing.rows[~standing.qualifies & (standing.met >= gate.share(gate.judge.near))]
-        if not len(rows):
-            return np.zeros((2, 0), np.int64)
-        places, items = self.by_job[job].T
-        person, item = np.nonzero((gate.met(pool, rows) < MET * gate.prices)[:, places])
-        return np.array([rows[person], items[item]])
+    def lacking(self, job: int, gate: Gate, standing: Standing) -> np.ndarray:
+        """Two rows: near misses, and a want that each lacks."""
+        near = ~standing.qualifies & (standing.met >= gate.share(gate.judge.near))
+        places, wants = self.by_job[job].T
+        person, want = np.nonzero((standing.by_need[near] < MET * gate.prices)[:, places])
+        return np.array([standing.rows[near][person], wants[want]])
 
 
 class Survey(NamedTuple):
@@ -54,10 +57,7 @@ def market_gaps(agency: Agency, digits: int) -> MarketGaps:
     filled = survey.qualified.jobs[largest_matching(survey.qualified, agency.openings)]
     unfilled = agency.openings - np.bincount(filled, minlength=len(agency.jobs))
     concepts = _Concepts(agency, demand)
-    skills = sorted(
-        _skills(agency, demand, survey, concepts, unfilled),
-        key=lambda s: (-min(s.converted, s.unfilled), -min(s.near_misses, s.unfilled), s.people - s.openings, s.label),
-    )
+    skills = sorted(_skills(agency, demand, survey, concepts, unfilled), key=_urgency)
     groups, places = (
         tuple(
             sorted(_sectors(agency, demand, survey, unfilled, *own), key=lambda s: (-s.unfilled, -s.openings, s.name))
@@ -73,13 +73,13 @@ def market_gaps(agency: Agency, digits: int) -> MarketGaps:
 
 
 def _survey(agency: Agency, demand: Demand) -> Survey:
-    menu, pool = Menu(agency.judge, [[item] for item in demand.items]), agency.pool
+    menu, pool = Menu(agency.judge, [want[:1] for want in demand.wants]), agency.pool
     qualified, lacking, converting, pairs = [], [], [], 0
     for job, gate in enumerate(agency.gates("Vacancies")):
         standing = gate.standing(pool, gate.share(agency.judge.near))
         pairs += len(standing.rows)
         qualified.append(standing.rows[standing.qualifies])
-        lacking.append(demand.lacking(job, gate, pool, standing))
+        lacking.append(demand.lacking(job, gate, standing))
         converting.append(np.zeros((2, 0), np.int64))
         if not standing.qualifies.all():
             options = menu.useful(gate, np.unique(demand.by_job[job][:, 1]))
@@ -93,9 +93,9 @@ def incidence(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> 
     return csr_array((np.ones(len(rows), bool), (rows, columns)), shape=shape)
 
 
-def people_by_item(found: Sequence[np.ndarray], people: int, items: int) -> csr_array:
+def people_by_want(found: Sequence[np.ndarray], people: int, wants: int) -> csr_array:
     rows, columns = np.concatenate([np.zeros((2, 0), np.int64), *found], axis=1)
-    return incidence(rows, columns, (people, items))
+    return incidence(rows, columns, (people, wants))
 
 
 class _Concepts:
@@ -114,7 +114,7 @@ class _Concepts:
         self._owners = np.repeat(pool.rows, np.diff(pool.item_starts))[valid]
         self._held, self._levels, self._people = held[valid], pool.items["level"][valid], len(pool)
         self.above = self._closure(agency, demand)
-        self._supply: dict[int | None, np.ndarray] = {}
+        self._holders: dict[int | None, csr_array] = {}
 
     def _closure(self, agency: Agency, demand: Demand) -> csr_array:
         """Concept x concept: itself, all that lie above it, and the licences that it includes."""
@@ -131,28 +131,41 @@ class _Concepts:
             closure = further
         return closure
 
-    def supply(self, level: int | None = None) -> np.ndarray:
-        """The number of people by concept, without those known to be below `level`."""
-        if level not in self._supply:
+    def holders(self, level: int | None = None) -> csr_array:
+        """Concept x person, without those known to be below `level`."""
+        if level not in self._holders:
             kept = (self._levels < 0) | (self._levels >= (level or 0))
-            held = incidence(self._owners[kept], self._held[kept], (self._people, self.size)) @ self.above
-            self._supply[level] = np.bincount(held.indices, minlength=self.size)
-        return self._supply[level]
+            held = incidence(self._held[kept], self._owners[kept], (self.size, self._people))
+            self._holders[level] = self.above.T.tocsr() @ held
+        return self._holders[level]
+
+    def supply(self, want: Sequence[Item]) -> int:
+        holders = self.holders(want[0].level)
+        numbers = [self.numbers[item.concept] for item in want]
+        own = [holders.indices[holders.indptr[number] : holders.indptr[number + 1]] for number in numbers]
+        return len(own[0]) if len(own) == 1 else len(np.unique(np.concatenate(own)))
 
 
 def _skills(
     agency: Agency, demand: Demand, survey: Survey, concepts: _Concepts, unfilled: np.ndarray
 ) -> Iterator[SkillGap]:
     asked = Pairs.by_job([own[:, 1] for own in demand.by_job])
-    wanted = incidence(asked.people, asked.jobs, (len(demand.items), len(agency.jobs)))
+    wanted = incidence(asked.people, asked.jobs, (len(demand.wants), len(agency.jobs)))
     near, converted = (
-        people_by_item(found, len(agency.pool), len(demand.items)).sum(axis=0).tolist()
+        people_by_want(found, len(agency.pool), len(demand.wants)).sum(axis=0).tolist()
         for found in (survey.lacking + survey.converting, survey.converting)
     )
     figures = zip((wanted @ agency.openings).tolist(), (wanted @ unfilled).tolist(), near, converted, strict=True)
-    for item, (openings, empty, misses, converts) in zip(demand.items, figures, strict=True):
-        people = int(concepts.supply(item.level)[concepts.numbers[item.concept]])
-        yield SkillGap(item.concept, name_of(item), item.facet, openings, empty, people, misses, converts)
+    for want, (openings, empty, misses, converts) in zip(demand.wants, figures, strict=True):
+        uris, people = tuple(item.concept for item in want), concepts.supply(want)
+        yield SkillGap(uris, name_of(*want), want[0].facet, openings, empty, people, misses, converts)
+
+
+def _urgency(gap: SkillGap) -> tuple[float, float, float, str]:
+    """What many people hold already is seldom what keeps an opening empty."""
+    scarcity = gap.openings / (gap.openings + gap.people)
+    converts, concerns = min(gap.converted, gap.unfilled), min(gap.near_misses, gap.unfilled)
+    return -converts * scarcity, -concerns * scarcity, gap.people - gap.openings, gap.label
 
 
 def _branches(agency: Agency, concepts: _Concepts, unfilled: np.ndarray) -> Iterator[Branch]:
@@ -170,9 +183,11 @@ def _branches(agency: Agency, concepts: _Concepts, unfilled: np.ndarray) -> Iter
     numbers, jobs = Pairs.by_job([np.array(own, np.int64) for own in asked])
     wanted = (incidence(jobs, numbers, (len(agency.jobs), concepts.size)) @ concepts.above).T
     openings, empty = wanted @ agency.openings, wanted @ unfilled
+    people = np.diff(concepts.holders().indptr)
     for number in np.flatnonzero(concepts.above[np.unique(numbers)].sum(axis=0) > 1).tolist():
-        figures = (int(own[number]) for own in (openings, empty, concepts.supply()))
-        yield Branch(taxonomy.uris[number], taxonomy.labels[number], taxonomy.facet(number), *figures)
+        figures = (int(own[number]) for own in (openings, empty, people))
+        if taxonomy.uris[number] != ANY_FIELD:
+            yield Branch(taxonomy.uris[number], taxonomy.labels[number], taxonomy.facet(number), *figures)
 
 
 def _sectors(
@@ -183,8 +198,8 @@ def _sectors(
     for name in {*of_jobs.tolist(), *map(str, people)}:
         inside = of_jobs == name
         short = [survey.lacking[job] for job in np.flatnonzero(inside & (unfilled > 0))]
-        counts = people_by_item(short, len(agency.pool), len(demand.items)).sum(axis=0)
-        lacking = tuple(name_of(demand.items[n]) for n in np.argsort(-counts, kind="stable")[:3] if counts[n])
+        counts = people_by_want(short, len(agency.pool), len(demand.wants)).sum(axis=0)
+        lacking = tuple(name_of(*demand.wants[n]) for n in np.argsort(-counts, kind="stable")[:3] if counts[n])
         qualified = len(np.unique(survey.qualified.people[inside[survey.qualified.jobs]]))
         openings, empty = int(agency.openings[inside].sum()), int(unfilled[inside].sum())
         yield Sector(name, openings, empty, int(people.get(name, 0)), qualified, lacking)

@@ -55,9 +55,9 @@ class Optimiser:
         is_tied = per_run[course] & (openings[jobs[column]] < seats[course])
         ties, tie = np.unique((course * len(openings) + jobs[column])[is_tied], return_inverse=True)
         run = self._count + np.cumsum(per_run) - 1
-        limits = [[0], np.ones(self._crowd), openings, np.where(per_run, 0, seats), np.zeros(len(ties))]
+        limits = [np.zeros(1), np.ones(self._crowd), openings, np.where(per_run, 0, seats), np.zeros(len(ties))]
         people_at, jobs_at, seats_at, ties_at, height = np.cumsum([len(own) for own in limits])
-        cells = [
+        cells: list[tuple] = [
             (0, np.arange(len(self._costs)), self._costs),
             (people_at + self._people, own, 1),
             (jobs_at + jobs, own, 1),

@@ -103,6 +103,6 @@ def _programme(gate: Gate, cv: Profile, offered: Sequence[tuple[Item, Addition]]
     programme.at_most(met, -1000 * (gate.target - 0.5) / gate.price)
     alone_each = judge.scorer.pack(cv, *(Profile("", items=(after[concept],)) for concept in switch))
     for statuses in gate.statuses(alone_each, alone_each.rows)[1].T:
-        if statuses[0] == Status.FAIL:
+        if statuses[0] != Status.PASS:
             programme.at_most(dict.fromkeys(np.flatnonzero(statuses[1:] == Status.PASS).tolist(), -1), -1)
     return programme

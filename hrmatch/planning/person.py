@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from hrmatch.planning.additions import Menu, acquire, addition, asked_items, teachable
+from hrmatch.planning.additions import Menu, acquire, addition, teachable, wants_of
 from hrmatch.planning.kernels import MOST_OPTIONS
 from hrmatch.planning.qualifying import MET, Agency, Gate
 from hrmatch.planning.results import NearbyOccupation, Opening, PersonGaps
@@ -22,7 +22,7 @@ Bundle = tuple[int, ...]
 def person_gaps(agency: Agency, cv: Profile, k: int) -> PersonGaps:
     """`agency.pool` holds this person alone. An addition counts towards the vacancies that ask for it."""
     judge, own = agency.judge, agency.pool
-    items = list(dict.fromkeys(item for job in agency.jobs for _, item in asked_items(job, judge)))
+    items = list(dict.fromkeys(item for job in agency.jobs for _, want in wants_of(job, judge) for item in want))
     menu = Menu(judge, [[item] for item in items])
     qualified: list[str] = []
     opened: dict[Bundle, set[str]] = defaultdict(set)

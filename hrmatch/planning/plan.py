@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from hrmatch.planning.additions import acquire, least_to_reach
 from hrmatch.planning.catalogue import Catalogue, Course
 from hrmatch.planning.kernels import MOST_OPTIONS
-from hrmatch.planning.market import Demand, people_by_item
+from hrmatch.planning.market import Demand, people_by_want
 from hrmatch.planning.matching import Pairs, heaviest_matching, largest_matching
 from hrmatch.planning.optimiser import Optimiser
 from hrmatch.planning.qualifying import Agency
@@ -43,13 +43,13 @@ class Planner:
             ready = np.full((standing.qualifies.sum(), 1 + MOST_OPTIONS), -1)
             ready[:, 0] = standing.rows[standing.qualifies]
             tables.append(np.concatenate([ready, self.catalogue.bundles(gate, pool, standing, most)]))
-            lacking.append(self._demand.lacking(job, gate, pool, standing))
+            lacking.append(self._demand.lacking(job, gate, standing))
             self._gates.append(gate)
         self._pairs = Pairs.by_job([table[:, 0] for table in tables])
         self._bundles = np.concatenate([np.zeros((0, MOST_OPTIONS), np.int64), *(table[:, 1:] for table in tables)])
         self._ready = np.flatnonzero(self._bundles[:, 0] < 0)
         self._start = self._ready[largest_matching(self._pairs.take(self._ready), agency.openings)]
-        self._lacking: csr_array = people_by_item(lacking, len(pool), len(self._demand.items))
+        self._lacking: csr_array = people_by_want(lacking, len(pool), len(self._demand.wants))
         self._optimiser = Optimiser(self._pairs, self._bundles, agency.openings, self.catalogue, self._start)
 
     def plan(self, budget: float, seconds: float, curve: bool = True) -> Plan:
@@ -120,9 +120,9 @@ class Planner:
         held, seats = catalogue.held(self.agency.pool), np.zeros(len(catalogue.courses))
         enrolments: Enrolments = {}
         counts = np.diff(lacking.indptr)
-        for item in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist():
-            rows = lacking.indices[lacking.indptr[item] : lacking.indptr[item + 1]]
-            courses = [item] if catalogue.direct else catalogue.teaching(self._demand.items[item])
+        for want in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist():
+            rows = lacking.indices[lacking.indptr[want] : lacking.indptr[want + 1]]
+            courses = catalogue.teaching(*self._demand.wants[want])
             for row in rows[np.argsort(np.isin(rows, self._pairs.people[self._start]), kind="stable")].tolist():
                 taken = enrolments.get(row, [])
                 for course in courses if len(taken) < self.most and set(taken).isdisjoint(courses) else ():
@@ -148,8 +148,7 @@ class Planner:
         """A largest matching after the training, found by scoring the changed profiles. It prefers the untrained."""
         rows, trained = np.array(list(enrolments), np.int64), self._trained(enrolments)
         after = Pairs.by_job([rows[gate.qualified(trained, (self.agency.pool, rows))] for gate in self._gates])
-        before = self._pairs.take(self._ready[~np.isin(self._pairs.people[self._ready], rows)])
-        pairs = Pairs(*map(np.concatenate, zip(before, after, strict=True)))
+        pairs = Pairs(*np.unique(np.concatenate([self._pairs.take(self._ready), after], axis=1), axis=1))
         weights = np.where(np.isin(pairs.people, rows), 1 - 0.5 / (len(rows) + 1), 1.0)
         return pairs.take(heaviest_matching(pairs, weights, self.agency.openings))
 

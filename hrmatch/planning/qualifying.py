@@ -3,13 +3,14 @@
 import copy
 import math
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 
 from hrmatch.planning.kernels import met_prices
+from hrmatch.planning.pruning import hopeful_rows
 from hrmatch.planning.results import Verdict
 from hrmatch.profiles import UNLINKED, Profile, Requirement
 from hrmatch.scoring.assignment import Haves, scratch_for
@@ -18,7 +19,6 @@ from hrmatch.scoring.pool import Pool
 from hrmatch.scoring.prices import PriceList
 from hrmatch.scoring.scorer import Offer, Scorer
 from hrmatch.scoring.terms import Status
-from hrmatch.search.bounds import nearest
 
 MET = 0.75  # the share of its price from which a requirement is no gap
 OTHER_KIND_OF_WORK = "the CV describes another kind of work"
@@ -38,6 +38,7 @@ class Judge:
         )
         self.plain = copy.copy(scorer)
         self.plain.price_list = PriceList(plain, scorer.taxonomy)
+        self.haves = lru_cache(maxsize=4)(Offer.haves)
         self.near = max(min(0.5, self.thresholds.coverage - 0.1), 0.0)  # the coverage of a near miss
 
     def is_confident(self, need: Requirement) -> bool:
@@ -59,16 +60,21 @@ class Judge:
 
 
 class Standing(NamedTuple):
-    """Rows that no term and no `role` bars, the price that each meets, and the mandatory items that it fails."""
+    """Rows that no term and no `role` bars, the price that each meets, and the mandatory items not confirmed."""
 
     rows: np.ndarray
+    by_need: np.ndarray
     met: np.ndarray
-    failing: np.ndarray
+    unconfirmed: np.ndarray
     qualifies: np.ndarray
 
 
 class Gate:
-    """One vacancy's test. It aligns a CV with the requirements that count: required and confidently linked."""
+    """One vacancy's test. It aligns a CV with the requirements that count: required and confidently linked.
+
+    A changed profile comes with what it was `before`, whose `role` it keeps. It must hold every mandatory item,
+    so that no proposal rests on a licence about which a CV is silent.
+    """
 
     def __init__(self, judge: Judge, offer: Offer) -> None:
         self.judge, self.offer, self.job = judge, offer, offer.job
@@ -87,7 +93,7 @@ class Gate:
         return math.ceil(round(coverage * self.price, 3))
 
     def haves(self, pool: Pool) -> Haves:
-        return self._required.haves(pool)
+        return self.judge.haves(self._required, pool)
 
     def met(self, pool: Pool, rows: np.ndarray) -> np.ndarray:
         """Row x requirement: how much of its price is met."""
@@ -107,15 +113,17 @@ class Gate:
         return (statuses[:, :terms] == Status.FAIL).any(axis=1), statuses[:, terms:]
 
     def standing(self, pool: Pool, least: int, before: tuple[Pool, np.ndarray] | None = None) -> Standing:
-        """Of the rows that meet at least the price `least`. Changed profiles take their `role` from `before`."""
-        rows, distances = np.zeros(0, np.int64), np.zeros(0, np.int64)
-        if self.price and len(pool):
-            rows, distances = nearest(self._required, pool, np.ones(len(pool), bool), len(pool), self.price - least)
+        """Of the rows that meet at least the price `least`."""
+        rows = hopeful_rows(self._required, pool, self.haves(pool), self.price - least) if self.price else pool.rows[:0]
+        each = self.met(pool, rows)
+        enough = each.sum(axis=1) >= least
+        rows, each = rows[enough], each[enough]
         barred, statuses = self.statuses(pool, rows)
         kept = np.flatnonzero(~barred)
         kept = kept[self.fits_role(before[0], before[1][rows[kept]]) if before else self.fits_role(pool, rows[kept])]
-        met, failing = self.price - distances[kept], np.ascontiguousarray(statuses[kept] == Status.FAIL)
-        return Standing(rows[kept], met, failing, (met >= self.target) & ~failing.any(axis=1))
+        met, unconfirmed = each[kept].sum(axis=1), np.ascontiguousarray(statuses[kept] != Status.PASS)
+        fails = (unconfirmed if before else statuses[kept] == Status.FAIL).any(axis=1)
+        return Standing(rows[kept], each[kept], met, unconfirmed, (met >= self.target) & ~fails)
 
     def qualified(self, pool: Pool, before: tuple[Pool, np.ndarray] | None = None) -> np.ndarray:
         found = self.standing(pool, self.target, before)
@@ -131,6 +139,8 @@ class Gate:
         met = int(self.met(pool, pool.rows).sum())
         coverage, checks = met / max(self.price, 1), self.offer.checks(pool, pool.rows)
         blockers = [f"fails the constraint: {check.name}" for check in checks if check.statuses[0] == Status.FAIL]
+        if before and (self.statuses(pool, pool.rows)[1] == Status.UNKNOWN).any():
+            blockers.append("a mandatory item is not confirmed")
         if not self.fits_role(self.judge.scorer.pack(before) if before else pool, pool.rows)[0]:
             blockers.append(OTHER_KIND_OF_WORK)
         if not self.price:

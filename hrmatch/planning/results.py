@@ -107,9 +107,9 @@ class VacancyGaps(Struct, frozen=True):
 
 
 class SkillGap(Struct, frozen=True):
-    """`near_misses` lack it for a vacancy that they nearly fit; `converted` would qualify by it alone."""
+    """Any of `concepts` will do. `near_misses` lack it for a vacancy that they nearly fit; it alone converts some."""
 
-    concept: str
+    concepts: tuple[str, ...]
     label: str
     facet: Facet
     openings: int
@@ -260,6 +260,7 @@ class Feedback(Struct, frozen=True):
     name: str
     title: str
     qualifies: bool
+    conditions: tuple[str, ...]
     strengths: tuple[str, ...]
     not_found: tuple[str, ...]
     partly_found: tuple[str, ...]

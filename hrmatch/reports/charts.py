@@ -51,8 +51,13 @@ def _bars(axes: Axes, chart: Bars) -> None:
 
 def _lines(axes: Axes, chart: Lines) -> None:
     for number, (name, points) in enumerate(chart.series.items()):
-        axes.plot(*zip(*points, strict=True), "D" if len(points) == 1 else "o-" if number == 0 else ":", label=name)
+        axes.plot(
+            *zip(*points, strict=True),
+            "D" if len(points) == 1 else "o-" if number == 0 else ":",
+            label=name,
+            clip_on=False,
+        )
     axes.set(xlabel=chart.x, ylabel=chart.y)
     axes.set_xlim(left=0)
-    axes.set_ylim(bottom=0)
+    axes.set_ylim(0, 1.08 * axes.get_ylim()[1])
     axes.grid(alpha=0.3)

@@ -1,0 +1,72 @@
+"""The rows worth aligning, by the dual bound of `search.bounds`, for searches that keep many rows of each vacancy."""
+
+import heapq
+
+import numpy as np
+from numba import njit
+
+from hrmatch.scoring.assignment import Haves, Needs, Scratch, align, scratch_for
+from hrmatch.scoring.pool import Pool
+from hrmatch.scoring.scorer import Offer
+from hrmatch.search.bounds import Bounds, bounds, nearest
+
+_SATURATED = np.iinfo(np.uint16).max
+_SHARE = 0.13  # of a requirement's price, as its dual value; small, since the rows sought may meet little
+
+
+def _within(found: Bounds, limit: int) -> np.ndarray:
+    return found.sums >= min(max(-((limit - found.base) // found.scale), 0), _SATURATED)
+
+
+def hopeful_rows(offer: Offer, pool: Pool, haves: Haves, limit: int) -> np.ndarray:
+    """Every row within the distance `limit`, and some beyond. The offer must have no deletion costs."""
+    return np.flatnonzero(_within(bounds(offer, pool, haves, 0.4 * (1 - limit / offer.price)), limit))
+
+
+def nearest_rows(offer: Offer, pool: Pool, allowed: np.ndarray, k: int, limit: int) -> np.ndarray:
+    """Of the allowed rows within `limit`, k of least distance."""
+    if offer.scorer.price_list.penalises:
+        return nearest(offer, pool, allowed, k, limit)[0]
+    haves = offer.haves(pool)
+    found = bounds(offer, pool, haves, _SHARE)
+    rows = np.flatnonzero(_within(found, limit) & allowed)
+    rows = rows[np.argsort(~found.sums[rows], kind="stable")]
+    floors = found._replace(sums=found.sums[rows]).least_distances()
+    return _least(offer.needs, haves, scratch_for(offer.needs, pool.most_items), rows, floors, k, limit)
+
+
+@njit(cache=True, nogil=True)
+def _least(
+    needs: Needs, haves: Haves, scratch: Scratch, rows: np.ndarray, floors: np.ndarray, k: int, limit: int
+) -> np.ndarray:
+    """Rows come by rising floor. One is aligned only if it could enter with each requirement's nearest item."""
+    prices, best = needs.prices[:, 0] + needs.prices[:, 1], np.zeros(len(needs.prices))
+    items, starts, near = haves.items, haves.starts, haves.near
+    near_starts, near_needs, similarities = needs.near_starts, needs.near_needs, needs.near_similarities
+    heap = [(0, 0) for _ in range(0)]
+    for place in range(len(rows)):
+        row = rows[place]
+        if floors[place] > limit:
+            break
+        best[:] = 0
+        for item in range(starts[row], starts[row + 1]):
+            concept = near[items[item]["slot"]]
+            if concept >= 0:
+                for edge in range(near_starts[concept], near_starts[concept + 1]):
+                    best[near_needs[edge]] = max(best[near_needs[edge]], similarities[edge])
+        unmet = 0.0
+        for need in range(len(prices)):
+            unmet += prices[need] * (1 - best[need]) - 2
+        if unmet > limit:
+            continue
+        distance = align(needs, haves, row, scratch)
+        if distance <= limit:
+            heapq.heappush(heap, (-distance, -row))
+            if len(heap) > k:
+                heapq.heappop(heap)
+            if len(heap) == k:
+                limit = -heap[0][0] - 1
+    found = np.empty(len(heap), np.int64)
+    for place in range(len(heap)):
+        found[place] = -heap[place][1]
+    return found
