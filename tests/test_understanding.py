@@ -1,9 +1,14 @@
 import datetime
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from hrmatch.errors import InputError
-from hrmatch.profiles import Record, level_name
+from hrmatch.profiles import Profile, Record, level_name
+from hrmatch.scoring.costs import load_costs
+from hrmatch.scoring.explanation import explain
+from hrmatch.scoring.scorer import Scorer
 
 
 @pytest.fixture
@@ -173,3 +178,17 @@ def test_an_advert_gives_years_levels_licences_and_seniority(extractor, today):
     )
     assert "driving licence" in steps
     assert profile.seniority == 3
+
+
+_PIECES = """Java C# R Go Excel baker nurse manager senior German B2 fluent no not or and required preferred with of in
+Experience Skills: Education Languages bachelor master degree forklift licence expires expired 3 years months Jan 2019
+03/2021 13/13/2020 '19 to present since - – , ; : . ( ) / & • 1. 2. Name: Mr Ana é İ ß 中 + $ \\ [""".split()
+
+
+@settings(max_examples=150)
+@given(st.lists(st.sampled_from([*_PIECES, "\n", "\n", "\t"]), max_size=25), st.sampled_from(["cv", "job"]))
+def test_any_jumble_of_words_gives_a_profile_that_can_be_scored(extractor, taxonomy, today, pieces, kind):
+    profile = extractor.profile(Record("x", " ".join(pieces)), kind, today)
+    scorer = Scorer(taxonomy, load_costs("default"), today)
+    job, cv = (profile, Profile("c")) if kind == "job" else (Profile("j"), profile)
+    assert 0 < explain(scorer.offer(job), cv).score <= 1

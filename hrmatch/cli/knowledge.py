@@ -21,7 +21,7 @@ def kb() -> None:
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
 @format_option
 def add(sources: tuple[str, ...], format: str) -> None:
-    """Add `esco` (a download), archives, folders, SKOS files or vocabulary tables, and re-link what is stored.
+    """Add `esco` (a download), archives, folders, SKOS, OWL, O*NET or vocabulary tables, and re-link.
 
     \b
     hrmatch kb add esco

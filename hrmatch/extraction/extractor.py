@@ -1,6 +1,7 @@
 """A record, with its corrections, to a profile."""
 
 import datetime
+import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
@@ -28,6 +29,7 @@ from hrmatch.taxonomy.taxonomy import Taxonomy
 MOST_REQUIREMENTS = 1000
 MOST_ITEMS = 5000
 _THIN = 3
+_LONG_GAP = re.compile(r"[^\S\n]{5,}")
 
 
 class Extractor:
@@ -84,6 +86,7 @@ class Extractor:
                 f"The text is in {foreign}, and only English is understood, so it would rank unfairly low. "
                 "Add an English translation, or give its facts as a structured record."
             )
+        record = replace(record, text=_LONG_GAP.sub("    ", record.text))
         if kind == "job":
             return read_advert(record, self.linker, self._boilerplate)
         return read_cv(record, self.linker, today)

@@ -1,6 +1,7 @@
 """Cutting a text into lines, sections and passages."""
 
 import re
+import textwrap
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from hrmatch.encoding.words import stems
 from hrmatch.extraction.patterns import pattern, patterns
 
 _MOST_WORDS = 40
+_LONGEST_LINE = 2000
 
 
 class Line(NamedTuple):
@@ -42,7 +44,7 @@ def sectioned(text: str, kind_of: Callable[[str], str | None]) -> Iterator[Line]
     heading = ""
     for line in unwrapped(text):
         parts = (part.strip() for item in _numbered(line) for part in pattern("layout", "inline_break").split(item))
-        for part in filter(None, parts):
+        for part in (piece for whole in parts if whole for piece in _bounded(whole)):
             bare = pattern("layout", "bullet").sub("", part)
             is_bullet = bare != part or (not line.startswith(part) and not part.endswith(":"))
             label, colon, rest = bare.partition(":")
@@ -52,6 +54,13 @@ def sectioned(text: str, kind_of: Callable[[str], str | None]) -> Iterator[Line]
                 yield Line(rest.strip(), kind)
             elif bare:
                 yield Line(bare, heading)
+
+
+def _bounded(line: str) -> list[str]:
+    """A very long line as its sentences, and those in pieces, so that no later step's work grows with its square."""
+    if len(line) <= _LONGEST_LINE:
+        return [line]
+    return [piece for sentence in sentences(line) for piece in textwrap.wrap(sentence, _LONGEST_LINE)]
 
 
 def _numbered(line: str) -> list[str]:

@@ -62,6 +62,8 @@ def of_clause(clause: Clause, meant: Sequence[Link], certainty: float, linker: L
         if (link.facet != "occupations" or cue("as_a").search(text[: link.start]))
         and (link.facet != "skills" or link.start not in about_study)
     ]
+    licences = [link for link in named if link.facet == "licences"]
+    named = [n for n in named if n in licences or not any(o.start <= n.start and n.end <= o.end for o in licences)]
     links = [*named, *([] if about_study else _unnamed(text, named, linker))]
     guessed = [] if about_study else linker.beyond(text, links, meant[:_GUESSES])
     links = [link for link in links if not is_denied(text, link)]

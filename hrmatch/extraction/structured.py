@@ -50,7 +50,8 @@ def items_of(entries: Sequence[Entry], linker: Linker) -> Iterator[Item]:
     for entry in entries:
         links, level = _links(entry, linker)
         for link in links:
-            yield Item(link.facet, link.concept, link.label, level, entry.months, entry.last_used, entry.expires)
+            details = level, entry.months, entry.last_used, entry.expires
+            yield Item(link.facet, link.concept, link.label, *details, confidence=entry.confidence)
 
 
 def requirements_of(entries: Sequence[Entry], linker: Linker) -> Iterator[Requirement]:
@@ -63,4 +64,12 @@ def requirements_of(entries: Sequence[Entry], linker: Linker) -> Iterator[Requir
             link.concept: link.label for link in (any_field if o.concept == UNSTATED_FIELD else o for o in links)
         }
         step = Step(entry.priority, entry.weight, level, entry.months)
-        yield Requirement(links[0].facet, tuple(options), tuple(options.values()), (step,), mandatory=entry.mandatory)
+        yield Requirement(
+            links[0].facet,
+            tuple(options),
+            tuple(options.values()),
+            (step,),
+            "stated",
+            entry.confidence,
+            entry.mandatory,
+        )

@@ -27,6 +27,7 @@ class Entry(Struct, frozen=True, omit_defaults=True):
     priority: Priority = "required"
     weight: Annotated[float, Meta(gt=0, le=100)] = 1.0
     mandatory: bool = False  # a licence without which nobody may do the job
+    confidence: Annotated[float, Meta(ge=0, le=1)] = 1.0
 
 
 class Correction(Struct, frozen=True, omit_defaults=True):

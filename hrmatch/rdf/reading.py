@@ -34,8 +34,8 @@ from hrmatch.taxonomy.skos import read_quads
 from hrmatch.taxonomy.taxonomy import Taxonomy
 
 _REBUILT = (
-    "Rebuilt from an RDF export: it was linked again without its first reading, so confidences, origins and "
-    "corrections may differ. Add the original document to restore them."
+    "Rebuilt from an RDF export: it was linked again without its first reading, so origins and corrections "
+    "may differ. Add the original document to restore them."
 )
 
 
@@ -141,16 +141,24 @@ def _record(given: Exported) -> Record:
     profile = given.profile
     parts: tuple[Item | Requirement, ...] = (*profile.items, *profile.requirements)
     entries = [
-        _entry(item.facet, [item.concept], [item.label], item, last_used=item.last_used, expires=item.expires)
+        _entry(
+            item.facet,
+            [item.concept],
+            [item.label],
+            item,
+            last_used=item.last_used,
+            expires=item.expires,
+            confidence=item.confidence,
+        )
         for item in profile.items
     ]
     kept = [entry for entry, item in zip(entries, profile.items, strict=True) if _is_entry(item.origin, item.evidence)]
     for need in profile.requirements:
         for step in need.steps:
             details = {"priority": step.priority, "weight": step.weight, "mandatory": need.mandatory}
-            entry = _entry(need.facet, need.concepts, need.labels, step, **details)
+            entry = _entry(need.facet, need.concepts, need.labels, step, confidence=need.confidence, **details)
             kept += [entry] if _is_entry(need.origin, need.evidence) else []
-    is_lossy = any(part.confidence < 1 or part.origin == "corrected" or part.evidence for part in parts)
+    is_lossy = any(part.origin == "corrected" or part.evidence for part in parts)
     warnings = (_REBUILT,) if is_lossy else ()
     return Record(
         profile.id, given.text, profile.title, given.name, tuple(kept), profile.wishes, profile.terms, profile.course,

@@ -111,7 +111,7 @@ def _sum_postings(
         if excess > 0:
             step = min((excess + scale - 1) // scale, _FULL)
             for row in postings[starts[slot] : starts[slot + 1]]:
-                sums[row] = min(sums[row] + step, _FULL)
+                sums[row] = min(np.int64(sums[row]) + step, _FULL)
     return sums
 
 

@@ -17,7 +17,7 @@ from hrmatch.scoring.scorer import CONCEPT_CRITERIA, CRITERIA, Offer, Scorer, si
 from hrmatch.search.bounds import Bounds, bounds
 from hrmatch.search.skyline_kernels import FULL, Floors, promising, scan, undominated
 from hrmatch.search.top_cvs import eligible
-from hrmatch.search.top_jobs import _least_penalties, _near_items
+from hrmatch.search.top_jobs import least_penalties, near_items
 from hrmatch.store.snapshot import Corpus, Segment
 
 SIDES = ("employer", "applicant")
@@ -176,11 +176,11 @@ def _job_floors(scorer: Scorer, jobs: Pool, cv: Profile, by: Sequence[str]) -> n
         scorer.costs.changed(employer={"beta": 1, "concepts": 1, "vagueness": 0, "role": 0}),
         scorer.as_of,
     )
-    keys, similarities = _near_items(scorer, cv)
+    keys, similarities = near_items(scorer, cv)
     floors = np.zeros((len(jobs), len(by)))
     for axis, name in enumerate(by):
         if name in FACETS:
             met = jobs.keys[jobs.items["slot"][jobs.items["facet"] != FACETS.index(name)]]
             near = np.concatenate([keys, met]), np.concatenate([similarities, np.ones(len(met))])
-            floors[:, axis] = _least_penalties(plain, jobs, scorer.pack(cv), near)
+            floors[:, axis] = least_penalties(plain, jobs, scorer.pack(cv), near)
     return floors

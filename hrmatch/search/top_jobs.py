@@ -21,13 +21,13 @@ def top_jobs(
     scorer: Scorer, cv: Profile, corpus: Corpus, segments: Sequence[Segment], k: int, exact: bool = False
 ) -> Found:
     own = scorer.pack(cv)
-    near = _near_items(scorer, cv)
+    near = near_items(scorer, cv)
     candidates = [
         (least, segment.pool, row)
         for segment in segments
         for row, least in zip(
             np.flatnonzero(segment.live).tolist(),
-            _least_penalties(scorer, segment.pool, own, near)[segment.live],
+            least_penalties(scorer, segment.pool, own, near)[segment.live],
             strict=True,
         )
     ]
@@ -49,13 +49,13 @@ def top_jobs(
     return Found(hits, True, excluded)
 
 
-def _near_items(scorer: Scorer, cv: Profile) -> tuple[np.ndarray, np.ndarray]:
+def near_items(scorer: Scorer, cv: Profile) -> tuple[np.ndarray, np.ndarray]:
     """The keys of all that the person's items can stand in for, and how well."""
     near = [scorer.near(item.concept, False) for item in cv.items]
     return np.concatenate([np.zeros(0, np.int64), *(n[0] for n in near)]), np.concatenate([[], *(n[1] for n in near)])
 
 
-def _least_penalties(scorer: Scorer, jobs: Pool, cv: Pool, near: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
+def least_penalties(scorer: Scorer, jobs: Pool, cv: Pool, near: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
     """Each requirement is given its nearest item at a perfect level, whether or not another needs it."""
     needs, weights = jobs.arrays["needs"], scorer.weights
     owners = np.repeat(jobs.rows, np.diff(jobs.arrays["need_starts"]))

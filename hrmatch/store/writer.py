@@ -169,7 +169,7 @@ class Writer:
         save_arrays(self.store.folder / "index" / name, pool.arrays)
         return name
 
-    def _compact(self, snapshot: Snapshot, kind: Kind) -> None:
+    def _compact(self, snapshot: Snapshot, kind: Kind) -> bool:
         """Merge segments of like size, so that a row is rewritten only a few times, and drop half-dead ones."""
         sizes = {s.name: s.live.mean() * sum(a.nbytes for a in s.pool.arrays.values()) for s in snapshot.segments(kind)}
         ordered = sorted(snapshot.segments(kind), key=lambda segment: sizes[segment.name])
@@ -185,6 +185,7 @@ class Writer:
             group = [segment for segment in ordered if segment.live.mean() <= 0.5][:1]
         if group:
             self._replace(snapshot, kind, group)
+        return bool(group)
 
     def _replace(self, snapshot: Snapshot, kind: Kind, segments: Sequence[Segment]) -> None:
         parts = [(segment.pool, np.flatnonzero(segment.live)) for segment in segments if segment.live.any()]
@@ -209,6 +210,9 @@ class Writer:
         with self.transaction() as database:
             database.execute("DELETE FROM segments WHERE generation = ?", (number,))
             database.executemany("INSERT INTO segments VALUES (?, ?, ?)", rebuilt)
+        for kind in KINDS:
+            while self._compact(self.store.snapshot(number), kind):
+                pass
 
     def _sweep(self) -> None:
         """Remove the folders that the manifest does not name."""

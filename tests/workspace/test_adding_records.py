@@ -56,6 +56,8 @@ def test_a_moved_folder_adds_nobody_twice(plain, tmp_path):
     write(tmp_path / "old" / "b" / "cv.txt", CODER)
     plain.add("cvs", tmp_path / "old")
     assert counts(plain.add("cvs", (tmp_path / "old").rename(tmp_path / "new"))) == (0, 0, 2, 0)
+    write(tmp_path / "new" / "a" / "cv.txt", f"{BAKER}\nWelding")
+    assert counts(plain.add("cvs", tmp_path / "new")) == (0, 1, 1, 0)
 
 
 def test_the_day_of_import_may_be_a_date_a_time_or_text(plain):
