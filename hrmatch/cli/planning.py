@@ -1,12 +1,18 @@
 """gaps, plan, assign and letter."""
 
-from collections.abc import Iterable
-from typing import Any
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from hrmatch.cli.options import count_option, format_option, scoring_options, workspace
 from hrmatch.cli.output import emit, say, table, warn
+
+if TYPE_CHECKING:
+    from hrmatch.workspace import Workspace
 
 
 def _checked(_context: click.Context, _option: click.Parameter, path: str | None) -> str | None:
@@ -24,6 +30,19 @@ def save_report(result: object, path: str | None) -> None:
     if path:
         save(result, path)
         say(f"Saved {path}.", err=True, dim=True)
+
+
+@contextmanager
+def _solving() -> Iterator["Workspace"]:
+    """HiGHS writes stray lines to the process's standard output whatever its options, which would spoil JSON."""
+    kept = os.dup(1)
+    try:
+        with Path(os.devnull).open("wb") as nowhere, workspace() as own:
+            os.dup2(nowhere.fileno(), 1)
+            yield own
+    finally:
+        os.dup2(kept, 1)
+        os.close(kept)
 
 
 def _show(result: Any, rows: Iterable[Any], format: str, k: int, save: str | None) -> None:
@@ -71,7 +90,7 @@ def gaps(format: str, save: str | None, **options: Any) -> None:
     hrmatch gaps --cv c17 --job baker-1
     hrmatch gaps --save market.html
     """
-    with workspace() as own:
+    with _solving() as own:
         found = own.gaps(**options)
     _show(found, _gap_rows(found), format, options["k"], save)
 
@@ -91,7 +110,7 @@ def plan(format: str, k: int, save: str | None, **options: Any) -> None:
     \b
     hrmatch plan --budget 10000 --save plan.xlsx
     """
-    with workspace() as own:
+    with _solving() as own:
         found = own.plan(**options)
     _show(found, found.trainees, format, k, save)
 
@@ -156,7 +175,7 @@ def letter(format: str, **options: Any) -> None:
     \b
     hrmatch letter --job baker-1 --cv c17 --html > letter.html
     """
-    with workspace() as own:
+    with _solving() as own:
         found = own.letter(**options)
     warn(found.warnings)
     emit(format, found, [{"cv": options["cv"], "job": options["job"], "text": found.text}], lambda: say(found.text))

@@ -78,9 +78,9 @@ def cheapest_sets(gate: Gate, cv: Profile, offered: Sequence[tuple[Item, Additio
 
 
 def _programme(gate: Gate, cv: Profile, offered: Sequence[tuple[Item, Addition]]) -> Programme:
-    """The alignment as a linear programme, in which an added item is there only if it is chosen."""
+    """The alignment as an integer programme, in which an added item is there only if it is chosen."""
     programme, judge = Programme(), gate.judge
-    switch = {item.concept: programme.variable(added.effort, whole=True) for item, added in offered}
+    switch = {item.concept: programme.variable(added.effort) for item, added in offered}
     after = {item.concept: item for item in acquire(cv, [item for item, _ in offered], judge).items}
     items = (*cv.items, *(after[concept] for concept in switch))
     pool = judge.scorer.pack(replace(cv, items=items))

@@ -1,4 +1,4 @@
-"""Builds a mixed-integer programme row by row, for HiGHS."""
+"""Builds an integer programme row by row, for HiGHS."""
 
 from collections.abc import Mapping
 
@@ -8,16 +8,14 @@ from scipy.sparse import coo_array
 
 
 class Programme:
-    """Minimises a cost over variables in [0, 1]."""
+    """Minimises a cost over variables that are 0 or 1."""
 
     def __init__(self) -> None:
         self._costs: list[float] = []
-        self._whole: list[bool] = []
         self._rows: list[tuple[Mapping[int, float], float]] = []
 
-    def variable(self, cost: float = 0.0, whole: bool = False) -> int:
+    def variable(self, cost: float = 0.0) -> int:
         self._costs.append(cost)
-        self._whole.append(whole)
         return len(self._costs) - 1
 
     def at_most(self, terms: Mapping[int, float], limit: float) -> None:
@@ -30,4 +28,4 @@ class Programme:
         matrix = coo_array((np.array(values, float), (rows, columns)), shape=(len(self._rows), len(self._costs)))
         limits = LinearConstraint(matrix, ub=[limit for _, limit in self._rows])
         options = {"mip_rel_gap": 0}
-        return milp(self._costs, integrality=self._whole, bounds=Bounds(0, 1), constraints=limits, options=options).x
+        return milp(self._costs, integrality=1, bounds=Bounds(0, 1), constraints=limits, options=options).x
