@@ -50,6 +50,7 @@ def job(extractor, today):
         ("Polish floors and cook French cuisine", [], ["Polish", "French"]),
         ("Nationality: Polish\nWelder", ["welder"], ["Polish"]),
         ("Worked in site security", [], ["CompTIA Security+"]),
+        ("Skilled in plumbing, and keen to learn welding", ["plumbing"], ["welding"]),
         ("No experience of payroll", [], ["payroll"]),
         ("Reported to the finance manager", [], ["finance manager"]),
         ("Studying for a forklift licence", [], ["forklift certificate"]),
@@ -146,6 +147,8 @@ def test_a_cv_in_another_language_is_held_back(cv):
         ("Requirements\n- Python\nNice to have\n- Docker", {"Python": "required", "Docker": "preferred"}),
         ("French or Spanish", {"French or Spanish": "required"}),
         ("Java, Kotlin or Scala, and SQL", {"Java or Kotlin or Scala": "required", "SQL": "required"}),
+        ("A bachelor's degree recognised by the Department of Education is required", {"any field": "required"}),
+        ("Baker\nTwo years of experience as a cook or pastry chef", {"baker or cook or pastry chef": "required"}),
         ("We offer free yoga", {}),
         ("Perks include German lessons, massages and a pension.", {}),
         ("We welcome applicants of every background and never discriminate by age, faith or disability.", {}),
@@ -182,11 +185,11 @@ def test_an_advert_gives_years_levels_licences_and_seniority(extractor, today):
 
 _PIECES = """Java C# R Go Excel baker nurse manager senior German B2 fluent no not or and required preferred with of in
 Experience Skills: Education Languages bachelor master degree forklift licence expires expired 3 years months Jan 2019
-03/2021 13/13/2020 '19 to present since - – , ; : . ( ) / & • 1. 2. Name: Mr Ana é İ ß 中 + $ \\ [""".split()
+03/2021 13/13/2020 '19 to present since - – , ; : . ( ) / & • 1. 2. Name: Mr Ana é İ ß 中 + $ \\ ["""
 
 
 @settings(max_examples=150)
-@given(st.lists(st.sampled_from([*_PIECES, "\n", "\n", "\t"]), max_size=25), st.sampled_from(["cv", "job"]))
+@given(st.lists(st.sampled_from([*_PIECES.split(), "\n", "\n", "\t"]), max_size=25), st.sampled_from(["cv", "job"]))
 def test_any_jumble_of_words_gives_a_profile_that_can_be_scored(extractor, taxonomy, today, pieces, kind):
     profile = extractor.profile(Record("x", " ".join(pieces)), kind, today)
     scorer = Scorer(taxonomy, load_costs("default"), today)

@@ -129,6 +129,8 @@ def _skills_and_the_like(
     leftovers: list[tuple[Link, Passage]] = []
     for passage in passages:
         text = passage.text
+        if hope := cue("hoped").search(text):
+            text = text[: hope.start()]
         links = linker.named_in(text, passage.heading)
         for link in links:
             start, end = segment_at(text, link.start)
@@ -139,7 +141,7 @@ def _skills_and_the_like(
             later = min((o.start for o in links if o.facet == "licences" and o.start > link.start), default=len(text))
             ends = expiry(text[start:later], today) if link.facet == "licences" else None
             yield Sighting(link, passage, level_at(text, link, links), months_at(text, link), ends)
-        guesses = linker.beyond(text, links, meant[passage]) if meant.get(passage) else []
+        guesses = linker.beyond(text, links, meant[passage]) if meant.get(passage) and not hope else []
         yield from (Sighting(link, passage) for link in guesses if not is_denied(text, link))
         lead = pattern("layout", "list_lead").match(text)
         if (lead or passage.heading == "skills") and not cue("denial").search(text):

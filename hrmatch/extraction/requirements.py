@@ -38,15 +38,24 @@ def _requirement(links: Sequence[Link], step: Step, evidence: str) -> Requiremen
 
 
 def of_role(title: str, occupations: Sequence[Link], about: Sequence[Clause], linker: Linker) -> Iterator[Requirement]:
-    """Having done this job, for the least time that the advert accepts, and what its title names."""
+    """Having done this job or one that the advert accepts, for the least time asked; and what the title names."""
     asked = [
         months
         for clause in about
         for months, (start, _) in durations(clause.text)[:1]
         if cue("experience").search(clause.text) and priority_at(clause.text, start, clause.priority) == "required"
     ]
-    if occupations:
-        yield _requirement(occupations, Step(months=min(asked, default=None)), title)
+    accepted = [
+        (link, clause.quote)
+        for clause in about
+        if cue("experience").search(clause.text)
+        for link in linker.named_in(clause.text)
+        if link.facet == "occupations"
+        and cue("as_a").search(clause.text[: link.start])
+        and not is_denied(clause.text, link)
+    ]
+    if options := [*occupations, *(link for link, _ in accepted)]:
+        yield _requirement(options, Step(months=min(asked, default=None)), title if occupations else accepted[0][1])
     for link in linker.named_in(title):
         if link.facet != "occupations":
             yield _requirement([link], Step(), title)
@@ -59,21 +68,20 @@ def of_clause(clause: Clause, meant: Sequence[Link], certainty: float, linker: L
     named = [
         link
         for link in linker.named_in(text, "skills" if len(text.split()) <= 3 else "")
-        if (link.facet != "occupations" or cue("as_a").search(text[: link.start]))
-        and (link.facet != "skills" or link.start not in about_study)
+        if link.facet != "occupations" and (link.facet != "skills" or link.start not in about_study)
     ]
     licences = [link for link in named if link.facet == "licences"]
     named = [n for n in named if n in licences or not any(o.start <= n.start and n.end <= o.end for o in licences)]
     links = [*named, *([] if about_study else _unnamed(text, named, linker))]
-    guessed = [] if about_study else linker.beyond(text, links, meant[:_GUESSES])
+    guessed = [] if about_study or licences else linker.beyond(text, links, meant[:_GUESSES])
     links = [link for link in links if not is_denied(text, link)]
     for group in (*alternatives(text, links), *([link] for link in guessed if not is_denied(text, link))):
         first = group[0]
         step = Step(
             priority_at(text, first.start, clause.priority),
-            certainty if first.facet in ("skills", "occupations") else 1.0,
+            certainty if first.facet == "skills" else 1.0,
             next(filter(None, (level_at(text, link, links) for link in group)), None),
-            months_at(text, first) if first.facet in ("skills", "occupations") else None,
+            months_at(text, first) if first.facet == "skills" else None,
         )
         yield _requirement(group, step, clause.quote)
 
@@ -123,7 +131,8 @@ def of_education(about: Sequence[Clause], linker: Linker) -> Iterator[Requiremen
         for degree in find_levels(text, "education", "degree"):
             if not is_denied(text, any_field._replace(start=degree.start, end=degree.end)):
                 subjects = _subjects(text[degree.end :]) if degree.value > 3 else ""
-                fields = linker.fields_in(subjects) or _field_before(text[: degree.start], linker)
+                fields = [f for f in linker.fields_in(subjects) if cue("subjects_follow").search(subjects, 0, f.start)]
+                fields = fields or _field_before(text[: degree.start], linker)
                 routes[priority_at(text, degree.start, clause.priority)].append(
                     _Route(degree.value, text[:300], fields)
                 )

@@ -13,6 +13,9 @@ UNIT = 1_000_000  # an insertion cost of 1
 SURPLUS = 5  # the column after the five facets
 _FAR = 1 << 62
 
+# For kernels that allocate nothing. Counting references to their arrays would take longer than their work.
+_inner = njit(cache=True, nogil=True, _nrt=False)  # type: ignore[call-overload]
+
 
 class Needs(NamedTuple):
     """An offer's requirements, with everything that can stand in for them."""
@@ -78,7 +81,7 @@ def step_gain(needs: Needs, need: int, step: int, item: np.void, similarity: flo
     return int(needs.prices[need, step] * factor + 0.5)
 
 
-@njit(cache=True, nogil=True)
+@_inner
 def align(needs: Needs, haves: Haves, row: int, scratch: Scratch) -> int:
     """The distance of one row. Leaves its alignment and its six costs in `scratch`."""
     gains, columns, chosen, met, costs = (
@@ -125,7 +128,7 @@ def align(needs: Needs, haves: Haves, row: int, scratch: Scratch) -> int:
     return total
 
 
-@njit(cache=True, nogil=True)
+@_inner
 def _choose(shared: np.ndarray, width: int, scratch: Scratch) -> int:
     """Give each requirement a column, and return the deletion costs that this spares.
 
@@ -153,7 +156,7 @@ def _choose(shared: np.ndarray, width: int, scratch: Scratch) -> int:
     return total
 
 
-@njit(cache=True, nogil=True)
+@_inner
 def _hungarian(savings: np.ndarray, width: int, chosen: np.ndarray, work: np.ndarray) -> None:
     """The matching of greatest total saving, by shortest augmenting paths. A row may stay unmatched."""
     price, owner, distance, source, visited = work[0], work[1], work[2], work[3], work[4]

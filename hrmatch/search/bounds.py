@@ -18,7 +18,7 @@ from hrmatch.scoring.scorer import Offer
 NO_LIMIT = 1 << 60
 _FULL = 65535  # a sum that reaches this may be anything
 _BLOCK = 128
-_SHARE = 0.35  # v(r) as a share of r's price, when the best rows meet most of the offer
+_SHARE = 0.4  # v(r) as a share of r's price, when the best rows meet most of the offer
 
 
 class Bounds(NamedTuple):
@@ -111,7 +111,8 @@ def _sum_postings(
         if excess > 0:
             step = min((excess + scale - 1) // scale, _FULL)
             for row in postings[starts[slot] : starts[slot + 1]]:
-                sums[row] = min(np.int64(sums[row]) + step, _FULL)
+                total: int = sums[row] + step
+                sums[row] = min(total, _FULL)
     return sums
 
 

@@ -49,7 +49,7 @@ def forms(word: str, credential: bool = False) -> tuple[str, str]:
     word = american(fold(word))
     if credential and word in _word_list("credentials"):
         return "license", "license"
-    return stem(word), re.sub(r"(?<=\w{3})ies$", "y", word).removesuffix("s" if _is_plural(word) else "")
+    return stem(word), re.sub(r"(?<=\w{3})ies$", "y", word).removesuffix("s") if _is_plural(word) else word
 
 
 def _is_plural(word: str) -> bool:

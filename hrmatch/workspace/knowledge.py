@@ -17,7 +17,7 @@ from hrmatch.workspace.session import CostsName, Session, StrPath, costs_of, fac
 
 class Knowledge(Session):
     def kb_add(self, *sources: StrPath) -> KnowledgeBase:
-        """Add taxonomies ("esco", archives, folders, SKOS, OWL, O*NET, vocabulary tables) and re-link what is stored."""
+        """Add taxonomies ("esco", archives, folders, SKOS, OWL, O*NET, vocabulary tables) and re-link the records."""
         from hrmatch.workspace.generations import sources_of, up_to_date
 
         read = sources_of(sources)
