@@ -148,7 +148,7 @@ def test_a_cv_in_another_language_is_held_back(cv):
         ("French or Spanish", {"French or Spanish": "required"}),
         ("Java, Kotlin or Scala, and SQL", {"Java or Kotlin or Scala": "required", "SQL": "required"}),
         ("A bachelor's degree recognised by the Department of Education is required", {"any field": "required"}),
-        ("Baker\nTwo years of experience as a cook or pastry chef", {"baker or cook or pastry chef": "required"}),
+        ("Baker\nTwo years of experience as a cook or butcher", {"baker or cook or butcher": "required"}),
         ("We offer free yoga", {}),
         ("Perks include German lessons, massages and a pension.", {}),
         ("We welcome applicants of every background and never discriminate by age, faith or disability.", {}),

@@ -1,5 +1,6 @@
 """The command line: parse, call the Python API, print. Numeric libraries load only inside a command."""
 
+import gc
 import os
 import sys
 from typing import Any
@@ -50,6 +51,7 @@ for _module in (demo, answers, records, knowledge, costs, querying, planning, ev
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # importing numba makes many objects and no garbage
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are small; starting threads costs more
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     cli(prog_name="hrmatch")

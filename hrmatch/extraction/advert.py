@@ -9,7 +9,7 @@ import numpy as np
 from hrmatch.encoding.words import stems
 from hrmatch.extraction.boilerplate import Boilerplate
 from hrmatch.extraction.context import priority_at
-from hrmatch.extraction.levels import title_seniority
+from hrmatch.extraction.levels import find_levels, title_seniority
 from hrmatch.extraction.linker import Linker
 from hrmatch.extraction.passages import clauses, heading_kind, sectioned, sentences
 from hrmatch.extraction.patterns import cue, pattern
@@ -21,6 +21,7 @@ from hrmatch.profiles import Chunk, Priority, Record
 
 _HEADING_LEAN = {"offering": -1.2, "duties": 0.35, "requirements": 0.35, "preferred": 0.5}
 _BENEFIT_OF_DOUBT = 0.08  # a lost requirement does more harm than a stray sentence
+_CREDENTIAL_LEAN = 0.35
 _CERTAIN = 0.25  # the leaning from which a clause counts in full
 _TITLE_WEIGHT = 2.0
 
@@ -31,7 +32,8 @@ def read_advert(record: Record, linker: Linker, boilerplate: Boilerplate) -> Rea
     found = list(_clauses(body, mend))
     meanings = linker.meanings([clause.text for clause in found])
     leanings = boilerplate.leanings([clause.text for clause in found], meanings.vectors)
-    leanings = _in_context(found, leanings) + _BENEFIT_OF_DOUBT
+    credentials = np.array([_names_credential(clause.text, linker) for clause in found])
+    leanings = _in_context(found, leanings) + _BENEFIT_OF_DOUBT + _CREDENTIAL_LEAN * credentials
     kept = np.flatnonzero(leanings > 0)
     about_work, certainty = [found[place] for place in kept], np.minimum(leanings[kept] / _CERTAIN, 1)
     titles = linker.titles([mend(title)] if title else [])
@@ -118,6 +120,10 @@ def _clauses(body: str, mend: Callable[[str], str]) -> Iterator[Clause]:
             if frozenset(stems(text)) not in seen:
                 seen.add(frozenset(stems(text)))
                 yield Clause(quote, text, heading, number, whole, usual, ignored)
+
+
+def _names_credential(text: str, linker: Linker) -> bool:
+    return bool(find_levels(text, "education")) or any(link.facet == "licences" for link in linker.named_in(text))
 
 
 def _in_context(found: Sequence[Clause], leanings: np.ndarray) -> np.ndarray:

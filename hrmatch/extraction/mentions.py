@@ -50,6 +50,7 @@ class MentionFinder:
     def __init__(self, taxonomy: Taxonomy) -> None:
         self._taxonomy = taxonomy
         self._prefixes = cache(self._find_prefixes)
+        self._openings = cache(lambda facet: {key.partition(" ")[0] for key in taxonomy.names.get(facet, {})})
 
     def _find_prefixes(self, facet: Facet) -> set[str]:
         keys = self._taxonomy.names.get(facet, {})
@@ -57,8 +58,12 @@ class MentionFinder:
 
     def names_in(self, tokens: Sequence[Token], facet: Facet) -> list[Mention]:
         """The longest names of one facet, from left to right, whatever their context."""
-        found, place = [], 0
+        found, place, openings = [], 0, self._openings(facet)
         while place < len(tokens):
+            inner, final = forms(tokens[place].word, facet == "licences")
+            if inner not in openings and final not in openings and not final.endswith("ed"):
+                place += 1
+                continue
             length, mention = self._longest(tokens[place : place + 9], facet)
             if mention:
                 found.append(mention)

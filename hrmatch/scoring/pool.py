@@ -61,6 +61,7 @@ class Pool:
         self.arrays = {name: read_only(array) for name, array in arrays.items()}
         self.keys, self.items, self.terms = arrays["keys"], arrays["items"], arrays["terms"]
         self.item_starts = arrays["item_starts"]
+        self.last_near = np.zeros(0), np.zeros(0)  # the last offer's near keys, and their places by slot
         self._derived: dict[Hashable, Any] = {}
 
     def __len__(self) -> int:
@@ -95,6 +96,13 @@ class Pool:
     def states_terms(self) -> bool:
         """Whether any row sets a radius or a least pay, the two constraints of an applicant."""
         return not (np.isnan(self.terms["radius"]).all() and np.isnan(self.terms["pay_min"]).all())
+
+    @cached_property
+    def states_wishes(self) -> bool:
+        """Whether any row says something that the applicant's criteria can use."""
+        numbers = (~np.isnan(self.terms[name]) for name in ("lat", "pay_min", "pay_max"))
+        kinds = (self.terms[name] for name in ("place", "hours", "contract"))
+        return any(column.any() for column in (self.arrays["wishes"], *numbers, *kinds))
 
     @cached_property
     def rows(self) -> np.ndarray:

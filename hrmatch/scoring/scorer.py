@@ -115,9 +115,12 @@ class Offer:
         return OfferText(self.job, self.scorer.taxonomy, self.scorer.costs)
 
     def haves(self, pool: Pool) -> Haves:
-        near = np.full(len(pool.keys), -1, np.int32)
-        slots = find_sorted(pool.keys, self.near_keys)
-        near[slots[slots >= 0]] = np.flatnonzero(slots >= 0)
+        keys, near = pool.last_near
+        if keys is not self.near_keys:
+            near = np.full(len(pool.keys), -1, np.int32)
+            slots = find_sorted(pool.keys, self.near_keys)
+            near[slots[slots >= 0]] = np.flatnonzero(slots >= 0)
+            pool.last_near = self.near_keys, near
         return Haves(pool.item_starts, pool.items, near, self.scorer.deletions(pool))
 
     def distances(self, pool: Pool, rows: np.ndarray) -> np.ndarray:

@@ -100,7 +100,7 @@ class OfferTerms:
         hoped = np.fmax(theirs["pay_max"], theirs["pay_min"])
         radius = np.where(np.isnan(theirs["radius"]), self._calibration.far_km, theirs["radius"])
         return {
-            "seniority": self._seniority(theirs["seniority"]),
+            "seniority": self.seniority(theirs["seniority"]),
             "pay": np.clip(2 * (hoped - self._offered(theirs)) / np.maximum(hoped, 1), 0, 1),
             "distance": np.minimum(self.kilometres(theirs) / np.maximum(radius, 1), 1),
             **{
@@ -111,9 +111,9 @@ class OfferTerms:
             },
         }
 
-    def _seniority(self, theirs: np.ndarray) -> np.ndarray:
+    def seniority(self, theirs: np.ndarray) -> np.ndarray:
         if self._job.seniority is None:
             return np.zeros(len(theirs))
-        steps = (self._job.seniority - theirs.astype(float)) / 3
-        mismatch = np.minimum(steps**2, 1) * np.where(steps >= 0, 1, self._calibration.overqualified)
-        return np.where(theirs == UNKNOWN, np.nan, mismatch)
+        steps = (self._job.seniority - np.arange(len(SENIORITIES))) / 3
+        by_rank = np.minimum(steps**2, 1) * np.where(steps >= 0, 1, self._calibration.overqualified)
+        return np.append(by_rank, np.nan)[theirs]  # UNKNOWN, being -1, picks the last

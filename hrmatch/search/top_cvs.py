@@ -1,15 +1,18 @@
 """The best CVs for a job."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from hrmatch.scoring.scorer import CRITERIA, Offer
+from hrmatch.scoring.pool import Pool
+from hrmatch.scoring.scorer import APPLICANT_CRITERIA, Offer
 from hrmatch.search.bounds import NO_LIMIT, bounds, nearest
 from hrmatch.store.snapshot import Segment
 
 SMALL_POOL = 5000  # up to this many CVs, all are scored in full
+_BOUND_SHARE, _BOUND_TRUST = 0.35, 0.7
 
 
 class Hit(NamedTuple):
@@ -65,28 +68,46 @@ def _by_distance(offer: Offer, segments: Sequence[Segment], k: int) -> list[np.n
 
 def _by_cascade(offer: Offer, segments: Sequence[Segment], k: int) -> list[np.ndarray]:
     """Keep ever fewer rows by ever dearer criteria. A row that stays gets the same score as anywhere."""
-    weights = offer.scorer.weights
+    weights, pools = offer.scorer.weights, [segment.pool for segment in segments]
     rows = [np.flatnonzero(segment.live) for segment in segments]
-    rows = _least(rows, [_first_guess(offer, s, own) for s, own in zip(segments, rows, strict=True)], 1500 + 20 * k)
-    cheap = tuple(name for name in CRITERIA if weights[name] and name != "evidence")
-    penalties = [offer.score(s.pool, own, cheap).penalty for s, own in zip(segments, rows, strict=True)]
-    return _least(rows, penalties, 150 + 5 * k)
+    bound, role, terms = map(list, zip(*map(partial(_cheap_penalties, offer), pools, rows), strict=True))
+    text = weights["role"] + weights["evidence"]
+
+    def keep(count: int, penalties: Iterable[np.ndarray], *carried: list[np.ndarray]) -> None:
+        places = _least(list(penalties), count)
+        for columns in (rows, *carried):
+            columns[:] = [column[own] for column, own in zip(columns, places, strict=True)]
+
+    guesses = (b + (text + weights["lexical"]) * r + t for b, r, t in zip(bound, role, terms, strict=True))
+    keep(2200 + 30 * k, guesses, bound, role, terms)
+    lexical = map(partial(offer.text.mismatch, "lexical"), pools, rows)
+    known = [text * r + t + weights["lexical"] * words for r, t, words in zip(role, terms, lexical, strict=True)]
+    keep(550 + 15 * k, map(np.add, known, bound), known)
+    distances = (costs.sum(axis=1) / offer.denominator for costs in map(offer.distances, pools, rows))
+    keep(30 + 3 * k, (own + weights["skills"] * distance for own, distance in zip(known, distances, strict=True)))
+    return rows
 
 
-def _first_guess(offer: Offer, segment: Segment, rows: np.ndarray) -> np.ndarray:
-    """`role` stands in for all text criteria, and a bound for the edit distance."""
-    pool, weights = segment.pool, offer.scorer.weights
-    least = bounds(offer, pool, offer.haves(pool), 0.35).least_distances()[rows] / offer.denominator
-    text = least.copy()
+def _cheap_penalties(offer: Offer, pool: Pool, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """A guess at the edit distance's penalty, the `role` mismatch, and the penalty of seniority and terms.
+
+    A record without text has no stored summary, so the edit distance's bound stands in for its `role`.
+    """
+    weights = offer.scorer.weights
+    least = bounds(offer, pool, offer.haves(pool), _BOUND_SHARE).least_distances()[rows] / offer.denominator
+    role = least.copy()
     if weights["role"] or weights["evidence"]:
         has_text = pool.has_text[rows]
-        text[has_text] = offer.text.mismatch("role", pool, rows[has_text])
-    return weights["skills"] * least + sum(weights[name] for name in ("role", "evidence", "lexical")) * text
+        role[has_text] = offer.text.mismatch("role", pool, rows[has_text])
+    if pool.states_wishes:
+        terms = offer.score(pool, rows, ("seniority", *APPLICANT_CRITERIA)).penalty
+    else:
+        terms = weights["seniority"] * offer.terms.seniority(pool.terms["seniority"][rows])
+    return _BOUND_TRUST * weights["skills"] * least, role, np.nan_to_num(terms)
 
 
-def _least(rows: Sequence[np.ndarray], penalties: Sequence[np.ndarray], count: int) -> list[np.ndarray]:
+def _least(penalties: Sequence[np.ndarray], count: int) -> list[np.ndarray]:
+    """In each segment, the places of those among the `count` least overall, and of the first few that tie."""
     together = np.concatenate(penalties)
-    if len(together) <= count:
-        return list(rows)
-    limit = np.partition(together, count - 1)[count - 1]
-    return [np.concatenate([r[p < limit], r[p == limit][:count]]) for r, p in zip(rows, penalties, strict=True)]
+    limit = np.partition(together, count - 1)[count - 1] if len(together) > count else np.inf
+    return [np.concatenate([np.flatnonzero(own < limit), np.flatnonzero(own == limit)[:count]]) for own in penalties]
