@@ -26,6 +26,8 @@ PEOPLE = [
     ("Mohammed Al-Rashid", "Date of birth: 12/01/1999\nNationality: Jordanian\nGender: male", "He", 2020),
     ("RUBY COOK", "12 Mill Road | www.example.org/ruby | Age: 44", "Ruby", 2002),
     ("Mark Baker", "Polish citizen, married, 58 years old", "Mr Baker", 1990),
+    ("Julia Swift", "", "Julia", 2005),
+    ("Pascal Mason", "", "He", 2005),
     ("Name: Chen Wei", "Tel: (555) 010-4477", "They", 2011),
     ("Curriculum Vitae\nAnna van der Berg", "", "Ms van der Berg", 2015),
 ]

@@ -26,6 +26,7 @@ def job(extractor, today):
     [
         ("Ines R. Holt, licence C, ready to go", ["driving licence category C"], ["R", "C", "Go", "licensing officer"]),
         ("Tom C. Swift\nVitamin C sales, R&D support, ready to Go anywhere", [], ["R", "C", "Go", "Swift"]),
+        ("PostgreSQL Kubernetes Java", ["PostgreSQL", "Kubernetes", "Java"], []),
         ("Tools: R, SQL", ["R", "SQL"], []),
         ("Built services in Go and wrote models in R.", ["Go", "R"], []),
         ("C++/C#, .NET.", ["C++", "C#", ".NET"], ["C"]),

@@ -20,7 +20,7 @@ from hrmatch.extraction.patterns import cue, pattern, patterns
 from hrmatch.extraction.spelling import Speller
 from hrmatch.profiles import UNLINKED, Facet
 from hrmatch.taxonomy.concepts import CORE
-from hrmatch.taxonomy.names import is_filler
+from hrmatch.taxonomy.names import Standing, is_filler
 from hrmatch.taxonomy.semantic import SemanticRanker
 from hrmatch.taxonomy.taxonomy import Taxonomy
 
@@ -94,7 +94,9 @@ class Linker:
         text = " ".join(headline)
         if any(self.taxonomy.find(text, facet) is not None for facet in ("occupations", "skills", "licences")):
             return len(headline) > 1 or self.speller.knows(text)
-        return all(map(self.speller.knows, words(text))) and all(
+        if not all(map(self.speller.knows, words(text))):
+            return False
+        return any(m.name.standing == Standing.NAME for m in self.finder.names_in(tokens_of(text), "skills")) or all(
             word in self._title_words[1]
             or (common_words().get(word, 0) > 0.03 and word not in stop_words() - {"of", "and"})
             or any(rank.search(word) for rank in (pattern("titles", "rank"), *patterns("seniority").values()))
