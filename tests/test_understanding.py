@@ -89,6 +89,8 @@ def test_an_unknown_phrase_is_kept_and_matches_the_same_words(cv, job):
         ("Baker, Jan 2019–Dec 2021\nBaker, Jan–Dec 2020", 36),
         ("Experience\n01.2019 - 12.2019 | Crust & Co | Baker\n2020/01 - 2020/06 Senior Baker", 18),
         ("Baker 2018–2022", 48),
+        ("Baker\nMarch 2021 Present", 36),
+        ("04/2020 03/2021 Baker", 12),
         ("Baker with 5 years of experience", 60),
     ],
 )

@@ -78,7 +78,8 @@ def read_cv(record: Record, linker: Linker, today: datetime.date) -> Reading:
     ]
     weights = _title_weights(titled)
     first = sorted({role.title.lower(): place for place, role in reversed(list(enumerate(titled)))}.values())
-    latest = sorted(range(len(titled)), key=lambda place: -weights[place])
+    foremost = sorted(range(len(titled)), key=lambda place: -weights[place])
+    latest = sorted(range(len(titled)), key=lambda place: -(titled[place].period or Period(0, 0)).last)
     texts = [*(titled[place].title for place in first), *(passage.text for passage in chunked)]
     counts = Counter(word for text in texts for word in set(stems(without_dates(text))))
     return Reading(
@@ -90,7 +91,7 @@ def read_cv(record: Record, linker: Linker, today: datetime.date) -> Reading:
         vectors=linker.stored(np.concatenate([titles.vectors[first], meanings.vectors])),
         stems={word: math.log1p(count) for word, count in counts.items()},
         occupation=next((titles.links[place][0].concept for place in latest if titles.links[place]), ""),
-        seniority=_seniority(roles, [titled[place] for place in latest]),
+        seniority=_seniority(roles, [titled[place] for place in foremost]),
     )
 
 

@@ -27,9 +27,8 @@ def _patterns() -> dict[str, re.Pattern[str]]:
         rf"(?:(?:{_DAY}(?:st|nd|rd|th)?\s)?{month}[\s,/-]*(?:{_DAY}(?:st|nd|rd|th)?,?\s)?(?:{_YEAR}|['’]\d\d)"
         rf"|(?:{_DAY}[/.-]){{1,2}}{_YEAR}|{_YEAR}[/.-][01]\d(?:[/.-][0-3]\d)?(?![\d/.]\d)|{_YEAR})(?!\d)"
     )
-    closed = (
-        rf"(?P<first>{date}|{month})\s*(?:{words['until']})\s*(?:(?P<last>{date})|(?:to\s)?(?:{words['present']})\b)"
-    )
+    end = rf"(?:(?P<last>{date})|(?:to\s)?(?:{words['present']})\b)"
+    closed = rf"(?P<first>{date}|{month}(?=\s*(?:{words['until']})))(?:\s*(?P<until>{words['until']})\s*|\s+){end}"
     numbers = "|".join(words["numbers"])
     sources = {
         "date": rf"(?<!\d){date}",
@@ -56,6 +55,9 @@ def find_period(text: str, today: datetime.date) -> tuple[Period, tuple[int, int
         first_year, first_month = _year_and_month(match["first"] or match["since"])
         last_year, last_month = _year_and_month(match["last"]) if match["last"] else (today.year, today.month)
         if last_year is None or (first_year is None and not match["last"]):
+            continue
+        is_plain = first_year and (first_month or match.start() == 0)
+        if match["first"] and not match["until"] and not is_plain:  # some converters lose the dash
             continue
         first = (first_year or last_year) * 12 + (first_month or 7) - 1
         last = last_year * 12 + (last_month or (12 if first_year == last_year else 6)) - 1

@@ -26,7 +26,7 @@ from hrmatch.taxonomy.taxonomy import Taxonomy
 
 _CANDIDATES = 4
 _LIKELY = 0.4  # the least probability at which a link by meaning is kept
-_LIKELY_TITLE, _POSSIBLE_TITLE = 0.3, 0.12
+_SURE_TITLE, _LIKELY_TITLE, _POSSIBLE_TITLE = 0.6, 0.3, 0.12
 _NAMED = 0.35  # what finding a name adds to the chance that it is the best link
 _STANDS_ALONE = {"skills": _LIKELY, "occupations": 0.6}
 _OVERLAID = 0.1
@@ -248,7 +248,8 @@ class Linker:
         number, score = next(iter(_likeliest(scores, 1)), (0, 0.0))
         if whole and (len(words(title[whole.start : whole.end])) > 1 or score < _LIKELY_TITLE):
             return [whole]
-        return [self.link(number, round(0.6 + 0.4 * score, 2), named=False)] if score >= _POSSIBLE_TITLE else []
+        enough = _POSSIBLE_TITLE if len(title.split()) > 1 else _SURE_TITLE  # "Officer" alone names no occupation
+        return [self.link(number, round(0.6 + 0.4 * score, 2), named=False)] if score >= enough else []
 
     def named_title(self, title: str) -> Link | None:
         mentions = self.finder.names_in(tokens_of(title), "occupations")

@@ -33,6 +33,7 @@ def find_roles(lines: Sequence[Line], linker: Linker, today: datetime.date) -> l
             own = f"{line.text[:start]} | {line.text[end:]}"
             taken = roles[-1].header if roles else ()
             beside = [n for n in (number - 1, number + 1, number - 2, number + 2) if n not in taken]
+            beside = beside if len(own.split()) <= _LONGEST_HEADER or start < 3 else []
             nearby = [(n, lines[n].text) for n in beside if 0 <= n < len(lines) and _is_header(lines[n], line, today)]
             titled = ((n, title_in(text, linker)) for n, text in ((number, own), *nearby))
             at, title = next(((n, title) for n, title in titled if title), (number, ""))
@@ -69,12 +70,14 @@ def title_in(text: str, linker: Linker) -> str:
             last = head if head - last <= 4 else last
         while first and heads[0] - first < 3 and _extends(words[first - 1], linker):
             first -= 1
+        if first > 2 and len(part.split()) > 10:
+            continue
         if last + 2 < len(words) and words[last + 1].lower() == "of":
             last += 2 + (
                 last + 3 < len(words)
                 and linker.taxonomy.find(" ".join(words[last + 2 : last + 4]), "skills") is not None
             )
-        return " ".join(words[first : last + 1]).strip(" /&-.")
+        return " ".join(words[first : last + 1]).rstrip(" /&-.").lstrip(" /&-")
     return ""
 
 
