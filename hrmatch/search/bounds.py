@@ -111,8 +111,7 @@ def _sum_postings(
         if excess > 0:
             step = min((excess + scale - 1) // scale, _FULL)
             for row in postings[starts[slot] : starts[slot + 1]]:
-                total: int = sums[row] + step
-                sums[row] = min(total, _FULL)
+                sums[row] = min(int(sums[row]) + step, _FULL)
     return sums
 
 
