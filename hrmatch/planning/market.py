@@ -186,7 +186,8 @@ def _branches(agency: Agency, concepts: _Concepts, unfilled: np.ndarray) -> Iter
     people = np.diff(concepts.holders().indptr)
     for number in np.flatnonzero(concepts.above[np.unique(numbers)].sum(axis=0) > 1).tolist():
         figures = (int(own[number]) for own in (openings, empty, people))
-        if taxonomy.uris[number] != ANY_FIELD:
+        concept = taxonomy.concepts[number]
+        if concept.uri != ANY_FIELD and (concept.broader or not concept.group):  # ESCO's roots hold everything
             yield Branch(taxonomy.uris[number], taxonomy.labels[number], taxonomy.facet(number), *figures)
 
 
