@@ -68,7 +68,7 @@ def read_advert(record: Record, linker: Linker, boilerplate: Boilerplate) -> Rea
 
 
 def _title_and_body(record: Record, linker: Linker, mend: Callable[[str], str]) -> tuple[str, str]:
-    """The `title` field, else the first of the opening lines that is short and names a job."""
+    """The `title` field, else the first opening line that is short and names a job, else whom "we are looking for"."""
     lines = [line for line in record.text.splitlines() if line.strip()]
     for number, line in enumerate(lines[:4]):
         text = re.sub(r"(?i)^\W*(?:job\s)?(?:title|position|vacancy|role)\s*:", "", line).strip()
@@ -86,7 +86,8 @@ def _title_and_body(record: Record, linker: Linker, mend: Callable[[str], str]) 
             return (text.strip(" .") if only_title else named), "\n".join(lines[:number] + lines[number + only_title :])
     opening = sentences(lines[0])[0] if lines and not record.title else ""
     named = title_in(opening, linker) if len(opening.split()) <= 5 else ""
-    return record.title or named, record.text
+    sought = (title_in(said["sought"], linker) for said in pattern("titles", "hiring").finditer(record.text, 0, 1500))
+    return record.title or named or next(filter(None, sought), ""), record.text
 
 
 def _heading(line: str) -> str | None:

@@ -14,6 +14,7 @@ from hrmatch.encoding.frequencies import common_words, rarity
 from hrmatch.encoding.space import project
 from hrmatch.encoding.words import WORD, stems, stop_words, word_keys, words
 from hrmatch.extraction.dates import without_dates
+from hrmatch.extraction.levels import find_levels
 from hrmatch.extraction.mentions import Mention, MentionFinder, tokens_of
 from hrmatch.extraction.passages import is_list
 from hrmatch.extraction.patterns import cue, pattern, patterns
@@ -96,6 +97,8 @@ class Linker:
             return len(headline) > 1 or self.speller.knows(text)
         if not all(map(self.speller.knows, words(text))):
             return False
+        if cue("language").search(text) or find_levels(text, "languages", "education"):
+            return True
         return any(m.name.standing == Standing.NAME for m in self.finder.names_in(tokens_of(text), "skills")) or all(
             word in self._title_words[1]
             or (common_words().get(word, 0) > 0.03 and word not in stop_words() - {"of", "and"})
@@ -122,7 +125,7 @@ class Linker:
         """The skills, job titles, languages and licences that a passage names."""
         tokens = tokens_of(text)
         listed = heading == "skills" or bool(pattern("layout", "list_lead").match(text))
-        licences = [m for m in self.finder.names_in(tokens, "licences") if _licence_is_meant(text, m, heading)]
+        licences = [m for m in self.finder.licences_in(tokens) if _licence_is_meant(text, m, heading)]
         titles = self.finder.names_in(tokens, "occupations")
         skills = self.finder.skills_in(text, tokens, [*licences, *titles], listed)
         languages = [

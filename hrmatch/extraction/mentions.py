@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from hrmatch.encoding.words import WORD
@@ -87,6 +88,18 @@ class MentionFinder:
                 break
         return best
 
+    def licences_in(self, tokens: Sequence[Token]) -> list[Mention]:
+        """A class may stand in brackets or after a colon, and "licence B, C and D" is three licences."""
+        tokens = [token for token in tokens if token.word not in ("(", ":")]
+        found = self.names_in(tokens, "licences")
+        for mention in list(found):
+            name = [token for token in tokens if mention.start <= token.start < mention.end]
+            further = (token for token in tokens if token.start >= mention.end and token.word not in (",", "and", "or"))
+            for code in takewhile(_is_class, further) if len(name) > 1 and _is_class(name[-1]) else ():
+                length, other = self._longest([*name[:-1], code], "licences")
+                found += [other._replace(start=code.start)] if other and length == len(name) else []
+        return found
+
     def skills_in(self, text: str, tokens: Sequence[Token], others: Sequence[Mention], listed: bool) -> list[Mention]:
         """Skills, where `others` are the passage's licences and job titles, and `listed` says it is a skills list."""
         found = self.names_in(tokens, "skills")
@@ -125,6 +138,10 @@ class MentionFinder:
                 length, mention = self._longest(variant, "skills")
                 if mention and length > 1 and mention.name.standing != Standing.HINT:
                     yield mention
+
+
+def _is_class(token: Token) -> bool:
+    return len(token.word) <= 3 and token.word.isupper()
 
 
 def _usable(names: list[Name], length: int) -> bool:
