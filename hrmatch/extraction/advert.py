@@ -111,15 +111,14 @@ def _clauses(body: str, mend: Callable[[str], str]) -> Iterator[Clause]:
     lines = sectioned(body, lambda line: _heading(mend(line)))
     for number, (heading, sentence) in enumerate((line.heading, s) for line in lines for s in sentences(line.text)):
         usual: Priority = "preferred" if heading == "preferred" else "required"
-        if ":" in sentence:
-            usual = priority_at(sentence.partition(":")[0], sentence.index(":"), usual)
         lead = sentence.partition(":")[0] if ":" in sentence else ""
+        usual = priority_at(lead, len(lead), usual)
         ignored = bool(cue("offering").search(sentence) or cue("trailing_denial").search(lead))
         whole = mend(sentence)
         for quote in clauses(sentence):
             text = mend(quote)
-            if frozenset(stems(text)) not in seen:
-                seen.add(frozenset(stems(text)))
+            if (said := frozenset(stems(text))) not in seen:
+                seen.add(said)
                 yield Clause(quote, text, heading, number, whole, usual, ignored)
 
 

@@ -47,6 +47,7 @@ class Extractor:
         reading = self._read(record, kind, today)
         terms = corrected_terms(record.terms, corrections)
         emphasis = {word_key(word): weight for word, weight in reading.stems.items() if not word.isdigit()}
+        keys = sorted(emphasis)
         profile = Profile(
             record.id,
             title=record.title or reading.title,
@@ -54,10 +55,8 @@ class Extractor:
             wishes=tuple(resolve(wish, "occupations", self.linker)[0].concept for wish in record.wishes),
             chunks=tuple(reading.chunks),
             vectors=reading.vectors.tobytes(),
-            words=np.array(sorted(emphasis), np.uint32).tobytes(),
-            emphasis=emphasis_of(
-                np.array([emphasis[k] for k in sorted(emphasis)]), np.zeros(len(emphasis), int)
-            ).tobytes(),
+            words=np.array(keys, np.uint32).tobytes(),
+            emphasis=emphasis_of(np.array([emphasis[key] for key in keys]), np.zeros(len(keys), int)).tobytes(),
             terms=replace(terms, right_to_work=country_codes(terms.right_to_work)),
             seniority=SENIORITIES.index(terms.seniority) if terms.seniority else reading.seniority,
             complete=tuple(facet for facet in FACETS if any(entry.facet == facet for entry in record.entries)),

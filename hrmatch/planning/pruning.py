@@ -1,21 +1,18 @@
 """The rows worth aligning, by the dual bound of `search.bounds`, for searches that keep many rows of each vacancy."""
 
-import heapq
-
 import numpy as np
 from numba import njit
 
 from hrmatch.scoring.assignment import Haves, Needs, Scratch, align, scratch_for
 from hrmatch.scoring.pool import Pool
 from hrmatch.scoring.scorer import Offer
-from hrmatch.search.bounds import Bounds, bounds, nearest
+from hrmatch.search.bounds import FULL, Bounds, bounds, hold, nearest
 
-_SATURATED = np.iinfo(np.uint16).max
 _SHARE = 0.13  # of a requirement's price, as its dual value; small, since the rows sought may meet little
 
 
 def _within(found: Bounds, limit: int) -> np.ndarray:
-    return found.sums >= min(max(-((limit - found.base) // found.scale), 0), _SATURATED)
+    return found.sums >= min(max(-((limit - found.base) // found.scale), 0), FULL)
 
 
 def hopeful_rows(offer: Offer, pool: Pool, haves: Haves, limit: int) -> np.ndarray:
@@ -74,13 +71,7 @@ def _least(
             break
         if _unmet(needs, haves, row, best) > limit:
             continue
-        distance = align(needs, haves, row, scratch)
-        if distance <= limit:
-            heapq.heappush(heap, (-distance, -row))
-            if len(heap) > k:
-                heapq.heappop(heap)
-            if len(heap) == k:
-                limit = -heap[0][0] - 1
+        limit = hold(heap, k, row, align(needs, haves, row, scratch), limit)
     found = np.empty(len(heap), np.int64)
     for place in range(len(heap)):
         found[place] = -heap[place][1]

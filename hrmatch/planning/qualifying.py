@@ -13,6 +13,7 @@ from hrmatch.planning.kernels import met_prices
 from hrmatch.planning.pruning import hopeful_rows
 from hrmatch.planning.results import Verdict
 from hrmatch.profiles import UNLINKED, Profile, Requirement
+from hrmatch.progress import Progress
 from hrmatch.scoring.assignment import Haves, scratch_for
 from hrmatch.scoring.costs import Deletion
 from hrmatch.scoring.pool import Pool
@@ -22,8 +23,6 @@ from hrmatch.scoring.terms import Status
 
 MET = 0.75  # the share of its price from which a requirement is no gap
 OTHER_KIND_OF_WORK = "the CV describes another kind of work"
-
-Progress = Callable[[str, int, int], None]
 
 
 class Judge:

@@ -7,8 +7,9 @@ from pyoxigraph import Literal, NamedNode, Quad, RdfFormat, serialize
 
 from hrmatch.errors import InputError
 from hrmatch.profiles import KINDS, Kind, Profile
+from hrmatch.progress import Progress
 from hrmatch.rdf.concepts import taxonomy_quads
-from hrmatch.rdf.matches import Progress, match_quads
+from hrmatch.rdf.matches import match_quads
 from hrmatch.rdf.profiles import exported, profile_quads
 from hrmatch.rdf.vocabulary import PREFIXES, XSD
 from hrmatch.scoring.scorer import Scorer

@@ -1,20 +1,20 @@
 """Each job's and each CV's best matches as statements, with their criteria and alignments."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from urllib.parse import quote
 
 import numpy as np
 from pyoxigraph import NamedNode, Quad
 
 from hrmatch.profiles import Profile
+from hrmatch.progress import Progress
 from hrmatch.rdf.profiles import Facts
 from hrmatch.rdf.vocabulary import HR, RDF, RDFS, describe, part_node, profile_node
 from hrmatch.scoring.explanation import Edit, explain
 from hrmatch.scoring.scorer import Offer, Scorer
 from hrmatch.store.snapshot import Snapshot
 
-Progress = Callable[[str, int, int], None]
 Ranks = dict[int, dict[int, dict[NamedNode, int]]]  # by job's and CV's place, the pair's ranks
 
 _SELECTION = NamedNode("urn:hrmatch:selection")

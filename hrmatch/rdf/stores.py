@@ -16,9 +16,10 @@ from filelock import FileLock
 from pyoxigraph import NamedNode, Quad, Store
 
 from hrmatch.profiles import KINDS, Kind
+from hrmatch.progress import Progress
 from hrmatch.rdf.concepts import taxonomy_quads
 from hrmatch.rdf.export import stored_quads
-from hrmatch.rdf.matches import Progress, match_quads
+from hrmatch.rdf.matches import match_quads
 from hrmatch.rdf.vocabulary import PREFIXES, profile_node
 from hrmatch.resources import cache_folder
 from hrmatch.scoring.scorer import Scorer

@@ -1,7 +1,7 @@
 """The two-sided score of rows of a pool for one offer. Every interface gets its scores from here."""
 
 import datetime
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
 import msgspec
@@ -9,7 +9,7 @@ import numpy as np
 
 from hrmatch.arrays import find_sorted
 from hrmatch.encoding.words import concept_key
-from hrmatch.profiles import FACETS, SHARED_FACETS, Profile
+from hrmatch.profiles import FACETS, SHARED_FACETS, Profile, Requirement
 from hrmatch.scoring.assignment import UNIT, Haves, Needs, distances, scratch_for
 from hrmatch.scoring.costs import Costs
 from hrmatch.scoring.pool import Pool, month_number, pack, pack_needs
@@ -131,15 +131,18 @@ class Offer:
         """Only structured fields exclude: a CV fails a mandatory item only if it lists that facet in full."""
         checks = self.terms.checks(pool, rows)
         for need in (need for need in self.job.requirements if need.mandatory):
-            near = [self.scorer.near(uri) for uri in need.concepts]
-            meets = np.isin(pool.keys, np.concatenate([keys[similarity == 1] for keys, similarity in near]))
-            expires, level = pool.items["expires"], need.steps[0].level or -1
-            held = meets[pool.items["slot"]] & ((expires == 0) | (expires >= self.needs.day))
-            grade = np.where(pool.items["level"] >= level, 2, pool.items["level"] < 0) * held
-            best = np.nan_to_num(best_per_row(pool, "item", rows, grade))
+            best = np.nan_to_num(best_per_row(pool, "item", rows, partial(self._grades, need, pool)))
             listed = pool.terms["complete"][rows] & 1 << FACETS.index(need.facet) > 0
             checks.append(Check(need.label, "employer", status((best == 2) | (listed & (best == 0)), best == 2)))
         return checks
+
+    def _grades(self, need: Requirement, pool: Pool, places: np.ndarray) -> np.ndarray:
+        """2 for an item that meets `need`, 1 for one whose level is unknown, and 0 for any other."""
+        near = [self.scorer.near(uri) for uri in need.concepts]
+        meets = np.isin(pool.keys, np.concatenate([keys[similarity == 1] for keys, similarity in near]))
+        slots, expires, levels = (pool.items[name][places] for name in ("slot", "expires", "level"))
+        held = meets[slots] & ((expires == 0) | (expires >= self.needs.day))
+        return np.where(levels >= (need.steps[0].level or -1), 2, levels < 0) * held
 
     def can_exclude(self, pool: Pool) -> bool:
         return self.terms.can_exclude(pool) or any(need.mandatory for need in self.job.requirements)
@@ -177,7 +180,8 @@ class Offer:
             return np.full(len(rows), np.nan)
         keys, similarities = self.scorer.near(self.job.occupation, False)
         order = np.argsort(keys)
-        return 1 - best_per_row(pool, "wish", rows, np.append(similarities[order], 0)[find_sorted(keys[order], wishes)])
+        keys, similarities = keys[order], np.append(similarities[order], 0)
+        return 1 - best_per_row(pool, "wish", rows, lambda at: similarities[find_sorted(keys, wishes[at])])
 
 
 def vagueness(weight: np.ndarray | float, costs: Costs) -> np.ndarray:

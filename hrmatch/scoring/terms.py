@@ -1,6 +1,7 @@
 """Hard constraints, the applicant's criteria and seniority, for rows of a pool against one offer."""
 
 import datetime
+from collections.abc import Callable
 from enum import IntEnum
 from typing import Literal, NamedTuple
 
@@ -33,11 +34,11 @@ def status(known: np.ndarray | bool, passes: np.ndarray | bool) -> np.ndarray:
     return np.where(known, np.where(passes, Status.PASS, Status.FAIL), Status.UNKNOWN)
 
 
-def best_per_row(pool: Pool, table: str, rows: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """The greatest of each row's `values` in a ragged table; NaN where it has none."""
+def best_per_row(pool: Pool, table: str, rows: np.ndarray, value_at: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+    """The greatest value at each row's places in a ragged table; NaN where it has none."""
     places, starts = ragged_take(pool.arrays[f"{table}_starts"], rows)
     best = np.full(len(rows), np.nan)
-    np.fmax.at(best, np.repeat(np.arange(len(rows)), np.diff(starts)), values[places])
+    np.fmax.at(best, np.repeat(np.arange(len(rows)), np.diff(starts)), value_at(places))
     return best
 
 
@@ -65,8 +66,8 @@ class OfferTerms:
         if terms.radius_km is not None:
             checks.append(Check("place", "employer", status(~np.isnan(km), km <= terms.radius_km)))
         if terms.right_to_work:
-            accepted = np.isin(pool.arrays["rights"], [text_key(country) for country in terms.right_to_work])
-            allowed = best_per_row(pool, "right", rows, accepted)
+            accepted = [text_key(country) for country in terms.right_to_work]
+            allowed = best_per_row(pool, "right", rows, lambda at: np.isin(pool.arrays["rights"][at], accepted))
             checks.append(Check("right to work", "employer", status(~np.isnan(allowed), allowed == 1)))
         if terms.min_seniority:
             stated, floor = theirs["stated_seniority"], SENIORITIES.index(terms.min_seniority)

@@ -16,7 +16,7 @@ from hrmatch.scoring.pool import Pool
 from hrmatch.scoring.scorer import Offer
 
 NO_LIMIT = 1 << 60
-_FULL = 65535  # a sum that reaches this may be anything
+FULL = 65535  # a sum that reaches this may be anything
 _BLOCK = 128
 _SHARE = 0.4  # v(r) as a share of r's price, when the best rows meet most of the offer
 
@@ -31,7 +31,7 @@ class Bounds(NamedTuple):
 
     def least_distances(self) -> np.ndarray:
         least = self.base - self.scale * self.sums.astype(np.int64) + (self.surplus if len(self.surplus) else 0)
-        return np.where(self.sums == _FULL, 0, np.maximum(least, 0))
+        return np.where(self.sums == FULL, 0, np.maximum(least, 0))
 
 
 def bounds(offer: Offer, pool: Pool, haves: Haves, share: float, prices: np.ndarray | None = None) -> Bounds:
@@ -46,7 +46,7 @@ def bounds(offer: Offer, pool: Pool, haves: Haves, share: float, prices: np.ndar
     values = (share * prices).astype(np.int64)
     if len(deletions):
         values += int(min(np.median(np.maximum(deletions, 0)), prices.mean() if len(prices) else 0))
-    scale = 1 + 2 * (int(prices.sum()) + len(prices) * int(deletions.max(initial=0))) // _FULL
+    scale = 1 + 2 * (int(prices.sum()) + len(prices) * int(deletions.max(initial=0))) // FULL
     postings = pool.arrays["posting_starts"], pool.arrays["postings"]
     sums = _sum_postings(offer.needs, prices, values, haves.near, deletions, *postings, len(pool), scale)
     return Bounds(int(prices.sum() - values.sum()), scale, sums, surplus)
@@ -109,15 +109,15 @@ def _sum_postings(
                 beyond = int(prices[need] * needs.near_similarities[edge]) + 2 + spared - values[need]
                 excess = excess + max(beyond, 0) if needs.shared[need] else max(excess, beyond)
         if excess > 0:
-            step = min((excess + scale - 1) // scale, _FULL)
+            step = min((excess + scale - 1) // scale, FULL)
             for row in postings[starts[slot] : starts[slot + 1]]:
-                sums[row] = min(int(sums[row]) + step, _FULL)
+                sums[row] = min(int(sums[row]) + step, FULL)
     return sums
 
 
 @njit(cache=True, nogil=True, inline="always")
 def _promise(scale: int, sums: np.ndarray, surplus: np.ndarray, row: int) -> int:
-    if sums[row] == _FULL:
+    if sums[row] == FULL:
         return NO_LIMIT
     return scale * sums[row] - (surplus[row] if len(surplus) else 0)
 
@@ -131,8 +131,8 @@ def _block_peaks(found: Bounds) -> np.ndarray:
         most = np.uint16(0)
         for place in range(len(own)):
             most = max(most, own[place])
-        peaks[block] = NO_LIMIT if most == _FULL else scale * most
-        if len(surplus) and most < _FULL:
+        peaks[block] = NO_LIMIT if most == FULL else scale * most
+        if len(surplus) and most < FULL:
             extra, peak = surplus[block * _BLOCK : (block + 1) * _BLOCK], -NO_LIMIT
             for place in range(len(own)):
                 peak = max(peak, scale * own[place] - extra[place])
@@ -163,6 +163,18 @@ def _seed(
     return -heap[0]
 
 
+@njit(cache=True, nogil=True, inline="always")
+def hold(heap: list[tuple[int, int]], k: int, row: int, distance: int, limit: int) -> int:
+    """Keep the k nearest rows within `limit` as (-distance, -row), and return the limit for the next row."""
+    if distance <= limit:
+        heapq.heappush(heap, (-distance, -row))
+        if len(heap) > k:
+            heapq.heappop(heap)
+        if len(heap) == k:
+            limit = -heap[0][0] - 1
+    return limit
+
+
 @njit(cache=True, nogil=True)
 def _scan(
     needs: Needs,
@@ -182,13 +194,7 @@ def _scan(
             continue
         for row in range(block * _BLOCK, min((block + 1) * _BLOCK, len(sums))):
             if base - _promise(scale, sums, surplus, row) <= limit and allowed[row]:
-                distance = align(needs, haves, row, scratch)
-                if distance <= limit:
-                    heapq.heappush(heap, (-distance, -row))
-                    if len(heap) > k:
-                        heapq.heappop(heap)
-                    if len(heap) == k:
-                        limit = -heap[0][0] - 1
+                limit = hold(heap, k, row, align(needs, haves, row, scratch), limit)
     rows, distances = np.empty(len(heap), np.int64), np.empty(len(heap), np.int64)
     for place in range(len(heap) - 1, -1, -1):
         distance, row = heapq.heappop(heap)

@@ -6,8 +6,8 @@ import numpy as np
 from numba import njit
 
 from hrmatch.scoring.assignment import Haves, Needs, Scratch, align
+from hrmatch.search.bounds import FULL
 
-FULL = np.iinfo(np.uint16).max  # a sum that reaches this bounds nothing
 _BLOCK = 2048
 _SIEVES = 3
 

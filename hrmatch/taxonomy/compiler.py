@@ -14,9 +14,9 @@ from hrmatch.encoding.encoder import Encoder
 from hrmatch.encoding.space import project, space_for
 from hrmatch.encoding.words import concept_key, language, stems, word_keys
 from hrmatch.profiles import FACETS
+from hrmatch.progress import Progress
 from hrmatch.resources import cache_folder, shipped
 from hrmatch.taxonomy.concepts import Source
-from hrmatch.taxonomy.embeddings import Progress
 from hrmatch.taxonomy.taxonomy import SourceNote, Summary, Taxonomy
 
 _VERSION = 1

@@ -1,6 +1,6 @@
 """Vectors of a taxonomy's own texts, remembered per user so that no label is encoded twice."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -9,10 +9,8 @@ from joblib import cpu_count
 
 from hrmatch.encoding.encoder import Encoder
 from hrmatch.encoding.words import concept_key
+from hrmatch.progress import Progress
 from hrmatch.resources import cache_folder
-
-Progress = Callable[[str, int, int], None]
-"""Told the name of a task, the work done and the work in all."""
 
 _BATCH = 500
 

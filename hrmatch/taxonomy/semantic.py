@@ -9,8 +9,8 @@ from hrmatch.arrays import read_only
 from hrmatch.encoding.encoder import Encoder
 from hrmatch.encoding.vectors import quantize, unit
 from hrmatch.profiles import Facet
+from hrmatch.progress import Progress
 from hrmatch.taxonomy.concepts import Concept
-from hrmatch.taxonomy.embeddings import Progress
 from hrmatch.taxonomy.semantic_features import SHORTLIST, Shortlist, Shortlister
 from hrmatch.taxonomy.semantic_index import encode_concepts, index_facet
 from hrmatch.taxonomy.semantic_network import load_network

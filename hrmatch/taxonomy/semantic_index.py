@@ -12,9 +12,10 @@ from hrmatch.encoding.encoder import Encoder
 from hrmatch.encoding.vectors import cosines, quantize, unit
 from hrmatch.encoding.words import words
 from hrmatch.profiles import Facet
+from hrmatch.progress import Progress
 from hrmatch.resources import shipped
 from hrmatch.taxonomy.concepts import Concept
-from hrmatch.taxonomy.embeddings import Progress, embed
+from hrmatch.taxonomy.embeddings import embed
 from hrmatch.taxonomy.semantic_words import all_names, build_lexicon, ragged
 
 PRIORS = ("core", "links", "breadth", "names", "label words", "proper name", "narrower", "hub", "everyday")

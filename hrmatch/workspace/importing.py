@@ -14,10 +14,11 @@ from hrmatch.documents import Document, Failure, find_files, record_from_mapping
 from hrmatch.documents.sources import Source
 from hrmatch.errors import InputError
 from hrmatch.profiles import Kind
+from hrmatch.progress import Progress
 from hrmatch.store.snapshot import Snapshot, Stored
 from hrmatch.store.writer import Writer, digest_of, wording_of
 from hrmatch.workspace.results import Added
-from hrmatch.workspace.session import Progress, StrPath
+from hrmatch.workspace.session import StrPath
 from hrmatch.workspace.workers import Reader, Task, read_files
 
 Input = StrPath | Mapping[str, Any]

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 
 from hrmatch.documents import Document, Failure
-from hrmatch.workspace.session import Progress
+from hrmatch.progress import Progress
 
 _MOST_BYTES = 100_000_000
 _RECORD_BYTES = 4000  # what a record takes in memory besides its original

@@ -9,6 +9,7 @@ from hrmatch.documents import Document, Failure
 from hrmatch.encoding.encoder import load_encoder
 from hrmatch.errors import InputError
 from hrmatch.profiles import Kind, Profile
+from hrmatch.progress import Progress
 from hrmatch.scoring.scorer import Scorer
 from hrmatch.store.snapshot import Segment
 from hrmatch.taxonomy.compiler import compile_taxonomy
@@ -17,7 +18,7 @@ from hrmatch.workspace.answers import shortlist
 from hrmatch.workspace.generations import sources_of
 from hrmatch.workspace.importing import Ids, Input, documents_of
 from hrmatch.workspace.results import Shortlist
-from hrmatch.workspace.session import CostsName, Day, Progress, StrPath, costs_of, day_of, require_positive, several
+from hrmatch.workspace.session import CostsName, Day, StrPath, costs_of, day_of, require_positive, several
 from hrmatch.workspace.workers import Reader, Task, encoder_name
 
 

@@ -2,7 +2,7 @@
 
 import datetime
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
@@ -10,6 +10,7 @@ from typing import Any, Self
 
 from hrmatch.errors import InputError
 from hrmatch.profiles import FACETS, KINDS, Facet, Kind
+from hrmatch.progress import Progress
 from hrmatch.scoring.costs import Costs, load_costs, presets
 from hrmatch.scoring.scorer import Scorer
 from hrmatch.store.snapshot import Snapshot
@@ -19,7 +20,6 @@ from hrmatch.taxonomy.taxonomy import Taxonomy
 StrPath = str | os.PathLike[str]
 CostsName = str | Path | Costs | None
 Day = datetime.date | str | None
-Progress = Callable[[str, int, int], None]  # a task, the work done, and the work in all or 0 if that is unknown
 
 _load_preset = lru_cache(load_costs)
 _preset_names = lru_cache(presets)
