@@ -168,6 +168,10 @@ def test_an_advert_asks_for_what_it_means(job, text, priorities):
     assert {label: need.priority for label, need in job(text).items()} == priorities
 
 
+def test_a_title_in_capitals_is_no_heading(job):
+    assert {"payroll", "Microsoft Excel"} <= job("BENEFITS ANALYST\nYou run payroll and analyse data in Excel.").keys()
+
+
 def test_one_ladder_is_one_requirement(job):
     (need,) = job("Bachelor required, master preferred").values()
     assert [(step.priority, level_name("education", step.level)) for step in need.steps] == [

@@ -29,7 +29,7 @@ _TITLE_WEIGHT = 2.0
 def read_advert(record: Record, linker: Linker, boilerplate: Boilerplate) -> Reading:
     mend = linker.speller.for_document(record.text)
     title, body = _title_and_body(record, linker, mend)
-    found = list(_clauses(body, mend))
+    found = list(_clauses(body, linker, mend))
     meanings = linker.meanings([clause.text for clause in found])
     leanings = boilerplate.leanings([clause.text for clause in found], meanings.vectors)
     credentials = np.array([_names_credential(clause.text, linker) for clause in found])
@@ -74,7 +74,7 @@ def _title_and_body(record: Record, linker: Linker, mend: Callable[[str], str]) 
         text = re.sub(r"(?i)^\W*(?:job\s)?(?:title|position|vacancy|role)\s*:", "", line).strip()
         if record.title and text.casefold() == record.title.casefold():
             return record.title, "\n".join(lines[:number] + lines[number + 1 :])
-        if _heading(line) or pattern("layout", "bullet").match(line):
+        if _heading(line, linker) or pattern("layout", "bullet").match(line):
             break
         named = "" if record.title else title_in(mend(text), linker)
         if (
@@ -90,9 +90,14 @@ def _title_and_body(record: Record, linker: Linker, mend: Callable[[str], str]) 
     return record.title or named or next(filter(None, sought), ""), record.text
 
 
-def _heading(line: str) -> str | None:
-    """A short line in capitals or ending in a colon is a heading, though perhaps of no known kind."""
+def _heading(line: str, linker: Linker) -> str | None:
+    """A short line in capitals or ending in a colon is a heading, though perhaps of no known kind.
+
+    A job title is none: "BENEFITS ANALYST" does not open a list of benefits.
+    """
     words = line.split()
+    if words and linker.is_title_head(words[-1]):
+        return None
     kind = heading_kind(line, "advert_headings")
     marked = line.endswith(":") or (line.isupper() and len(line) > 5 and "," not in line)
     if kind and (marked or (len(words) <= 4 and not line.endswith(".") and _is_bare_heading(line))):
@@ -105,10 +110,10 @@ def _is_bare_heading(line: str) -> bool:
     return all(pattern("layout", "heading_word").fullmatch(word) for word in re.findall(r"[\w'’]+", line))
 
 
-def _clauses(body: str, mend: Callable[[str], str]) -> Iterator[Clause]:
+def _clauses(body: str, linker: Linker, mend: Callable[[str], str]) -> Iterator[Clause]:
     seen: set[frozenset[str]] = set()
     body = pattern("identity", "contact").sub("", body)
-    lines = sectioned(body, lambda line: _heading(mend(line)))
+    lines = sectioned(body, lambda line: _heading(mend(line), linker))
     for number, (heading, sentence) in enumerate((line.heading, s) for line in lines for s in sentences(line.text)):
         usual: Priority = "preferred" if heading == "preferred" else "required"
         lead = sentence.partition(":")[0] if ":" in sentence else ""
