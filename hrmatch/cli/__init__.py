@@ -7,8 +7,22 @@ from typing import Any
 
 import click
 
-from hrmatch.cli import answers, costs, demo, evaluating, knowledge, planning, querying, records
-from hrmatch.cli.options import Settings, accept_encoder
+from hrmatch.cli import (
+    answers,
+    auditing,
+    classifying,
+    costs,
+    demo,
+    encoders,
+    evaluating,
+    knowledge,
+    planning,
+    privacy,
+    querying,
+    records,
+    serving,
+)
+from hrmatch.cli.options import Settings, accept_settings
 from hrmatch.cli.output import printable
 from hrmatch.errors import HrmatchError
 from hrmatch.version import VERSION
@@ -31,9 +45,13 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.option("-w", "--workspace", metavar="DIR", help="The workspace. Default: $HRMATCH_WORKSPACE, else ./.hrmatch")
 @click.option("--encoder", metavar="MODEL", help="For a new workspace or `match`: a local model folder, or `none`.")
+@click.option("--language", metavar="CODE", help="Show labels in this language, such as de. Default: $HRMATCH_LANGUAGE")
+@click.option(
+    "--scheduler", metavar="ADDRESS", help="Import, re-link and score markets on a Dask cluster."
+)
 @click.version_option(VERSION)
 @click.pass_context
-def cli(context: click.Context, workspace: str | None, encoder: str | None) -> None:
+def cli(context: click.Context, /, **settings: str | None) -> None:
     """Match CVs and job offers through a knowledge base, and explain every score.
 
     \b
@@ -41,12 +59,26 @@ def cli(context: click.Context, workspace: str | None, encoder: str | None) -> N
     hrmatch match advert.txt cvs/
     hrmatch add cvs cvs/ && hrmatch add jobs advert.txt && hrmatch top --job advert
     """
-    context.obj = Settings(workspace, encoder)
+    context.obj = Settings(**settings)
 
 
-for _module in (demo, answers, records, knowledge, costs, querying, planning, evaluating):
+for _module in (
+    demo,
+    answers,
+    records,
+    privacy,
+    knowledge,
+    encoders,
+    costs,
+    querying,
+    planning,
+    classifying,
+    evaluating,
+    auditing,
+    serving,
+):
     for _command in _module.COMMANDS:
-        accept_encoder(_command)
+        accept_settings(_command)
         cli.add_command(_command)
 
 

@@ -19,6 +19,8 @@ FACET = click.Choice(["skills", "occupations", "education", "languages", "licenc
 class Settings(NamedTuple):
     workspace: str | None
     encoder: str | None
+    language: str | None
+    scheduler: str | None
 
 
 @contextmanager
@@ -28,7 +30,13 @@ def workspace(path: str | None = None) -> Iterator["Workspace"]:
     settings: Settings = click.get_current_context().obj
     with (
         progress_bars() as progress,
-        Workspace(path or settings.workspace, encoder=settings.encoder, progress=progress) as own,
+        Workspace(
+            path or settings.workspace,
+            encoder=settings.encoder,
+            language=settings.language,
+            scheduler=settings.scheduler,
+            progress=progress,
+        ) as own,
     ):
         yield own
 
@@ -57,18 +65,19 @@ def one_side(job: str | None, cv: str | None) -> None:
         raise click.UsageError("Give either --job ID or --cv ID.")
 
 
-def _set_encoder(context: click.Context, _option: click.Parameter, encoder: str | None) -> None:
-    if encoder is not None:
-        context.obj = context.obj._replace(encoder=encoder)
+def _set(context: click.Context, option: click.Parameter, value: str | None) -> None:
+    if value is not None:
+        context.obj = context.obj._replace(**{str(option.name): value})
 
 
-def accept_encoder(command: click.Command) -> None:
-    """Errors advise passing --encoder, and people put it after the command as well as before."""
+def accept_settings(command: click.Command) -> None:
+    """People put --encoder, --language and --scheduler after the command as well as before."""
     if isinstance(command, click.Group):
         for member in command.commands.values():
-            accept_encoder(member)
+            accept_settings(member)
     else:
-        command.params.append(click.Option(["--encoder"], hidden=True, expose_value=False, callback=_set_encoder))
+        for name in ("--encoder", "--language", "--scheduler"):
+            command.params.append(click.Option([name], hidden=True, expose_value=False, callback=_set))
 
 
 def _ids_in(path: str) -> list[str]:

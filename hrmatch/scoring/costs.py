@@ -66,6 +66,7 @@ class Employer(Struct, frozen=True):
     evidence: Weight
     role: Weight
     lexical: Weight
+    category: Weight
 
 
 class Applicant(Struct, frozen=True):

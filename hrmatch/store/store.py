@@ -14,6 +14,7 @@ from hrmatch.errors import NotFoundError, WorkspaceError
 from hrmatch.profiles import KINDS, Kind
 from hrmatch.resources import cache_folder
 from hrmatch.scoring.pool import Pool, pack
+from hrmatch.store.journal import Journal
 from hrmatch.store.schema import DATABASE, connect, create, refuse_foreign_folders
 from hrmatch.store.snapshot import Generation, Segment, Snapshot
 from hrmatch.taxonomy.taxonomy import Taxonomy
@@ -27,8 +28,9 @@ class DamagedIndexError(WorkspaceError):
 
 
 class Store:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, language: str | None = None) -> None:
+        self.folder, self.language = folder, language
+        self.journal = Journal(folder)
         self._threads = threading.local()
         self._pools: dict[str, Pool] = {}
         self._taxonomy: Taxonomy | None = None
@@ -53,6 +55,7 @@ class Store:
         if hasattr(self._threads, "connection"):
             self._threads.connection.close()
             del self._threads.connection
+        self.journal.close()
         self._pools, self._taxonomy, self._segments = {}, None, None
 
     @contextmanager

@@ -7,12 +7,10 @@ import numpy as np
 
 from hrmatch.errors import InputError, NotFoundError
 from hrmatch.profiles import FACETS, Facet
-from hrmatch.scoring.costs import Costs, costs_file, load_costs, read_tables
-from hrmatch.scoring.prices import PriceList, unknown_concepts
 from hrmatch.taxonomy.paths import reach
 from hrmatch.taxonomy.taxonomy import Taxonomy
 from hrmatch.workspace.results import ConceptPath, KnowledgeBase, Linked, Ranked
-from hrmatch.workspace.session import CostsName, Session, StrPath, costs_of, facet_of, require_positive, several
+from hrmatch.workspace.session import CostsName, Session, StrPath, facet_of, require_positive, several
 
 
 class Knowledge(Session):
@@ -62,7 +60,7 @@ class Knowledge(Session):
 
     def kb_path(self, have: str, need: str, *, costs: CostsName = None) -> ConceptPath:
         """The shortest path from what a person has to what is needed. Beyond the radius it saves nothing."""
-        taxonomy, settings = self._knowledge()[0], costs_of(costs).paths
+        taxonomy, settings = self._knowledge()[0], self.costs_of(costs).paths
         end = taxonomy.require(need)
         start = taxonomy.find(have, taxonomy.facet(end))
         start = taxonomy.require(have) if start is None else start
@@ -73,20 +71,6 @@ class Knowledge(Session):
         length = float(found.lengths[found.concepts == start][0]) if path else None
         labels, uris = (tuple(names[number] for number in path) for names in (taxonomy.labels, taxonomy.uris))
         return ConceptPath(labels, uris, length, similarity, 1 - similarity)
-
-    def costs_show(self, costs: CostsName = None) -> Costs:
-        """A preset or a file, with all that it inherits filled in."""
-        return costs_of(costs)
-
-    def costs_check(self, costs: CostsName = None) -> Costs:
-        """Raise an InputError that lists all of a model's mistakes, unknown concepts among them."""
-        taxonomy = self._knowledge(optional=True)[0]
-        if not isinstance(costs, Costs):
-            costs = load_costs(
-                costs or "default", unknown_concepts(read_tables(costs_file(costs or "default")), taxonomy)
-            )
-        PriceList(costs, taxonomy)
-        return costs
 
     def link(self, facet: str, texts: Iterable[str], *, k: int = 10) -> Sequence[Linked]:
         """Rank "skills" or "occupations" for each text, with the ranker that import uses."""

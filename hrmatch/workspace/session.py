@@ -13,6 +13,7 @@ from hrmatch.profiles import FACETS, KINDS, Facet, Kind
 from hrmatch.progress import Progress
 from hrmatch.scoring.costs import Costs, load_costs, presets
 from hrmatch.scoring.scorer import Scorer
+from hrmatch.store import cost_models
 from hrmatch.store.snapshot import Snapshot
 from hrmatch.store.store import Store
 from hrmatch.taxonomy.taxonomy import Taxonomy
@@ -66,14 +67,21 @@ def require_positive(k: int) -> None:
 
 class Session:
     def __init__(
-        self, path: StrPath | None = None, *, encoder: str | None = None, progress: Progress | None = None
+        self,
+        path: StrPath | None = None,
+        *,
+        encoder: str | None = None,
+        language: str | None = None,
+        scheduler: str | None = None,
+        progress: Progress | None = None,
     ) -> None:
         named = path or os.environ.get("HRMATCH_WORKSPACE")
         self.is_named = bool(named)
         self.path = Path(named or ".hrmatch").expanduser().absolute()
-        self.store = Store(self.path)
+        self.store = Store(self.path, language or os.environ.get("HRMATCH_LANGUAGE"))
         self.progress = progress
         self.encoder = encoder
+        self.scheduler = scheduler or os.environ.get("HRMATCH_SCHEDULER")
         self._scorers: dict[tuple[str, str, str, datetime.date], Scorer] = {}
 
     def __enter__(self) -> Self:
@@ -82,9 +90,14 @@ class Session:
     def __exit__(self, *_: object) -> None:
         self.store.close()
 
+    def costs_of(self, costs: CostsName = None) -> Costs:
+        """A preset, a model saved in the workspace or a file; by default the model in use."""
+        named = costs or cost_models.in_use(self.store.journal)
+        return (cost_models.find(self.store.journal, named) if isinstance(named, str) else None) or costs_of(named)
+
     def scorer(self, taxonomy: Taxonomy, costs: CostsName = None, as_of: Day = None) -> Scorer:
         """The last few scorers are kept, and with them the paths that they have found."""
-        model, day = costs_of(costs), day_of(as_of)
+        model, day = self.costs_of(costs), day_of(as_of)
         key = (taxonomy.version, model.name, model.version, day)
         scorer = self._scorers.get(key) or Scorer(taxonomy, model, day)
         self._scorers = dict(list(self._scorers.items())[-7:]) | {key: scorer}

@@ -1,0 +1,5 @@
+"""auditing."""
+
+import click
+
+COMMANDS: tuple[click.Command, ...] = ()

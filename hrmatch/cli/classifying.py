@@ -1,0 +1,5 @@
+"""classifying."""
+
+import click
+
+COMMANDS: tuple[click.Command, ...] = ()

@@ -1,0 +1,5 @@
+"""encoders."""
+
+import click
+
+COMMANDS: tuple[click.Command, ...] = ()

@@ -1,0 +1,5 @@
+"""privacy."""
+
+import click
+
+COMMANDS: tuple[click.Command, ...] = ()

@@ -1,0 +1,5 @@
+"""serve."""
+
+import click
+
+COMMANDS: tuple[click.Command, ...] = ()

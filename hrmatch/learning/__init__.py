@@ -1,0 +1,1 @@
+"""Fitting cost models and job categories to an agency's own labels."""

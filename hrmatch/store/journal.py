@@ -1,0 +1,61 @@
+"""What people decided: cost models, labels and the log.
+
+It is a database apart from the records, so that writing to it never waits for an import.
+"""
+
+import os
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+JOURNAL = "journal.sqlite"
+
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS cost_models (
+    name TEXT NOT NULL, number INTEGER NOT NULL, time TEXT NOT NULL, user TEXT NOT NULL, tables BLOB NOT NULL,
+    PRIMARY KEY (name, number)
+);
+-- A stack: the last row names the model in use.
+CREATE TABLE IF NOT EXISTS cost_uses (place INTEGER PRIMARY KEY, model TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS labels (
+    job TEXT NOT NULL, cv TEXT NOT NULL, side TEXT NOT NULL, accepted INTEGER NOT NULL, reason TEXT NOT NULL,
+    user TEXT NOT NULL, time TEXT NOT NULL,
+    UNIQUE (job, cv, side, user)
+);
+CREATE TABLE IF NOT EXISTS categories (cv TEXT PRIMARY KEY, category TEXT NOT NULL);
+"""
+
+
+class Journal:
+    def __init__(self, folder: Path) -> None:
+        self.path = folder / JOURNAL
+        self._threads = threading.local()
+
+    @property
+    def connection(self) -> sqlite3.Connection:
+        """Creates the file. The workspace must exist."""
+        if not hasattr(self._threads, "connection"):
+            if not self.path.exists():
+                os.close(os.open(self.path, os.O_CREAT | os.O_WRONLY, 0o600))
+            connection = sqlite3.connect(self.path, timeout=60, isolation_level=None)
+            connection.executescript(f"PRAGMA journal_mode = WAL; PRAGMA secure_delete = ON; {_SCHEMA}")
+            self._threads.connection = connection
+        return self._threads.connection
+
+    def rows(self, query: str, *parameters: object) -> list[tuple]:
+        """Empty where nothing has been written yet."""
+        return self.connection.execute(query, parameters).fetchall() if self.path.exists() else []
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        connection = self.connection
+        connection.execute("BEGIN IMMEDIATE")
+        with connection:
+            yield connection
+
+    def close(self) -> None:
+        if hasattr(self._threads, "connection"):
+            self._threads.connection.close()
+            del self._threads.connection
