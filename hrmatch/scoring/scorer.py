@@ -54,6 +54,13 @@ class Scorer:
         self.weights = {name: self._weight(name) for name in CRITERIA}
         self.concepts_only = not any(self.weights[n] for n in CRITERIA if n not in (*CONCEPT_CRITERIA, "vagueness"))
 
+    def with_costs(self, costs: Costs) -> "Scorer":
+        """A scorer that differs in its costs alone. It shares the paths found so far, where they cost the same."""
+        other = Scorer(self.taxonomy, costs, self.as_of)
+        if costs.paths == self.costs.paths:
+            other.reach = self.reach
+        return other
+
     def _weight(self, criterion: str) -> float:
         if criterion in ("evidence", "role") and not self.taxonomy.dimensions:
             return 0.0
