@@ -40,7 +40,7 @@ _LISTS: dict[str, tuple[Facet, Priority]] = {
 }
 _REPEATABLE = {"text", "section", *_HEADINGS, *_LISTS}
 _NARRATIVE = ("experience", "projects", "other")
-_NOT_TERMS = {"id", "title", "name", "first_name", "last_name", "wishes"}
+_NOT_TERMS = {"id", "title", "name", "first_name", "last_name", "wishes", "category"}
 _SENTENCE_END = re.compile(r"[a-z]{3}[.!?:](?:\s+[A-Z][a-z]+ [a-z]|\s*$)")
 _FORMULA_ERROR = re.compile(r"#[A-Z][A-Z/0]+[!?]")
 _LOCALE = re.compile(r"[a-z]{2}(?:[-_][A-Za-z]{2})?")  # the language of the record, not one that is spoken
@@ -84,6 +84,7 @@ def build_record(mapping: Mapping[str, Any], kind: Kind, columns: Mapping[str, s
         terms=terms_from(given, kind) if has_terms else _NO_TERMS,
         course=course_terms_from(given) if kind == "course" else None,
         warnings=tuple(dict.fromkeys(given.warnings)),
+        category=_category(given),
     )
 
 
@@ -108,6 +109,13 @@ def _label(given: Given, field: str) -> str:
         return ""
     with naming(given.keys[field]):
         return values.as_label(given.values[field])
+
+
+def _category(given: Given) -> str:
+    """Of several, the first. One that is not text is no reason to refuse the record."""
+    first = next(iter(values.listed(given.values.get("category"))), None)
+    is_label = isinstance(first, str | int | float) and not isinstance(first, bool)
+    return values.as_label(first) if is_label and not values.is_placeholder(first) else ""
 
 
 def _name(given: Given) -> str:

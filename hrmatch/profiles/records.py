@@ -48,3 +48,4 @@ class Record(Struct, frozen=True, omit_defaults=True):
     terms: Terms = Terms()
     course: CourseTerms | None = None
     warnings: tuple[str, ...] = ()
+    category: str = ""  # the job category that the file gives; a label to learn from, which no criterion reads

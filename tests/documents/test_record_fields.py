@@ -1,5 +1,6 @@
 from datetime import date
 
+import msgspec
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -154,3 +155,10 @@ def test_any_mapping_gives_a_record_or_an_input_error(fields, kind):
     except InputError:
         return
     assert record.text.startswith("Baker")
+
+
+def test_a_category_is_kept_apart_from_the_text_and_costs_nothing_when_absent():
+    record = record_from_mapping({"id": "c", "text": "Baker", "Job Category": " FOOD "}, "cv")
+    assert (record.category, record.text) == ("FOOD", "Baker")
+    plain = record_from_mapping({"id": "c", "text": "Baker", "category": {"odd": 1}}, "cv")
+    assert b"category" not in msgspec.msgpack.encode(plain)
