@@ -26,6 +26,7 @@ _WAYS_OUT = (
 class Encoder(Protocol):
     fingerprint: str
     dimensions: int
+    languages: frozenset[str]  # ISO 639 codes of those that it puts in one space with English
 
     def encode(self, texts: Sequence[str]) -> np.ndarray:
         """A float32 unit vector for each text, which does not depend on the other texts."""
@@ -36,6 +37,7 @@ class NoEncoder:
 
     fingerprint = NO_ENCODER
     dimensions = 0
+    languages = frozenset({"en"})
 
     def encode(self, texts: Sequence[str]) -> np.ndarray:
         return np.zeros((len(texts), 0), np.float32)
@@ -47,6 +49,8 @@ class OnnxEncoder:
     Each text runs alone on one thread: an int8 model chooses its scales per batch, so batching
     would make one person's vectors depend on another's.
     """
+
+    languages = frozenset({"en"})
 
     def __init__(self, weights: Path, tokenizer: Path) -> None:
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"

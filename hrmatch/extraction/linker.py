@@ -59,8 +59,10 @@ def unlinked(facet: Facet, phrase: str, start: int = 0, end: int = 0) -> Link:
 
 
 class Linker:
-    def __init__(self, taxonomy: Taxonomy, encoder: Encoder) -> None:
-        self.taxonomy, self.encoder = taxonomy, encoder
+    """For text in one language."""
+
+    def __init__(self, taxonomy: Taxonomy, encoder: Encoder, language: str = "en") -> None:
+        self.taxonomy, self.encoder, self.language = taxonomy, encoder, language
         self.finder = MentionFinder(taxonomy)
         self.ranker = SemanticRanker(taxonomy.semantics, encoder)
 

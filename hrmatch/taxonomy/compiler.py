@@ -62,6 +62,7 @@ def _compile(sources: Sequence[Source], encoder: Encoder, progress: Progress | N
         aliases={other: number[c.uri] for c in concepts for other in c.same_as if other not in number},
         sources=[SourceNote(source.name, len(source.concepts), source.notice) for source in (core, *sources)],
         warnings=[*(warning for source in sources for warning in source.warnings), *warnings],
+        languages=tuple(sorted(encoder.languages)),
     )
     packed = {"concepts": concepts, "names": index_names(concepts), "sources": sources}
     arrays = {

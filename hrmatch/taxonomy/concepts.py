@@ -31,6 +31,16 @@ class Concept(Struct, frozen=True, omit_defaults=True):
         return (self.label, *self.synonyms, *self.hints)
 
 
+class Translation(Struct, frozen=True, array_like=True):
+    """A concept's names in a language other than English."""
+
+    uri: str
+    language: str  # an ISO 639 code
+    label: str
+    synonyms: tuple[str, ...] = ()
+    hints: tuple[str, ...] = ()
+
+
 class Source(Struct, frozen=True):
     """One taxonomy. Its links may point into other sources."""
 
@@ -38,3 +48,4 @@ class Source(Struct, frozen=True):
     concepts: tuple[Concept, ...]
     notice: str = ""
     warnings: tuple[str, ...] = ()
+    translations: tuple[Translation, ...] = ()

@@ -38,14 +38,16 @@ def _word_list(name: str) -> frozenset[str]:
     return frozenset(language()["words"][name].split())
 
 
-def is_filler(word: str) -> bool:
+def is_filler(word: str, language: str = "en") -> bool:
     """Whether names skip `word`. A capital A is a category, not an article."""
-    return word != "A" and word.lower() in _word_list("fillers")
+    return language == "en" and word != "A" and word.lower() in _word_list("fillers")
 
 
 @lru_cache(maxsize=200_000)
-def forms(word: str, credential: bool = False) -> tuple[str, str]:
+def forms(word: str, credential: bool = False, language: str = "en") -> tuple[str, str]:
     """A word's stem, by which it matches inside a name, and its singular, by which it ends one."""
+    if language != "en":
+        return fold(word), fold(word)
     word = american(fold(word))
     if credential and word in _word_list("credentials"):
         return "license", "license"
@@ -56,24 +58,24 @@ def _is_plural(word: str) -> bool:
     return len(word) > 3 and not word.endswith(("ss", "us", "is", "ics")) and word not in _word_list("singulars")
 
 
-def key_of(words: Sequence[str], facet: Facet) -> str:
+def key_of(words: Sequence[str], facet: Facet, language: str = "en") -> str:
     """Only the last word keeps its form, so "account management" is not "account manager"."""
-    pairs = [forms(word, facet == "licences") for word in words]
+    pairs = [forms(word, facet == "licences", language) for word in words]
     return " ".join([*(pair[0] for pair in pairs[:-1]), *(pair[1] for pair in pairs[-1:])])
 
 
-def name_words(name: str) -> list[str]:
+def name_words(name: str, language: str = "en") -> list[str]:
     words = WORD.findall(re.sub(r"['’]s\b", "", name).replace("&", " and "))
-    return [word for word in words if not is_filler(word)] or words
+    return [word for word in words if not is_filler(word, language)] or words
 
 
-def index_names(concepts: Sequence[Concept]) -> NameIndex:
+def index_names(concepts: Sequence[Concept], language: str = "en") -> NameIndex:
     """Each key's concepts, the surest first; the core's come before others of the same standing."""
     index: NameIndex = defaultdict(lambda: defaultdict(list))
     for number, concept in enumerate(concepts):
-        for words, standing, spelling in _names(concept):
+        for words, standing, spelling in _names(concept, language):
             if words:
-                index[concept.facet][key_of(words, concept.facet)].append(Name(number, standing, spelling))
+                index[concept.facet][key_of(words, concept.facet, language)].append(Name(number, standing, spelling))
     for names in (names for keys in index.values() for names in keys.values() if len(names) > 1):
         ordered = sorted(names, key=lambda name: (name.standing, not concepts[name.concept].core))
         names[:] = {name.concept: name for name in reversed(ordered)}.values()
@@ -81,11 +83,11 @@ def index_names(concepts: Sequence[Concept]) -> NameIndex:
     return index
 
 
-def _names(concept: Concept) -> Iterator[tuple[list[str], Standing, str]]:
+def _names(concept: Concept, language: str) -> Iterator[tuple[list[str], Standing, str]]:
     ambiguous = {name.casefold(): name for name in concept.ambiguous}
     from_esco = not concept.core and bool(concept.hints or "/esco/" in concept.uri)
     for name in (concept.label, *concept.synonyms):
-        words = name_words(name)
+        words = name_words(name, language)
         if concept.group:
             yield words, Standing.HEADING, ""
         elif name.casefold() in ambiguous:
@@ -97,6 +99,6 @@ def _names(concept: Concept) -> Iterator[tuple[list[str], Standing, str]]:
             if concept.facet == "skills" and 2 <= len(words) <= 3 and words[-1].islower():
                 yield [words[-1], *words[:-1]], Standing.INVERTED, ""
         if from_esco and (bare := _QUALIFIER.sub("", name)) != name:
-            yield name_words(bare), Standing.AMBIGUOUS, bare
+            yield name_words(bare, language), Standing.AMBIGUOUS, bare
     for name in concept.hints:
-        yield name_words(name), Standing.HINT, ""
+        yield name_words(name, language), Standing.HINT, ""

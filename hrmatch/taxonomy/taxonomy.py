@@ -1,6 +1,6 @@
 """A compiled taxonomy. Concepts are numbered by their place in `uris`."""
 
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 import msgspec
@@ -9,8 +9,9 @@ import numpy as np
 from hrmatch.arrays import Arrays, find_sorted, load_arrays, ragged_take, require_arrays
 from hrmatch.errors import NotFoundError
 from hrmatch.profiles import FACETS, Facet
-from hrmatch.taxonomy.concepts import Concept, Source
-from hrmatch.taxonomy.names import NameIndex, Standing, key_of, name_words
+from hrmatch.taxonomy.concepts import Concept, Source, Translation
+from hrmatch.taxonomy.names import NameIndex, Standing, index_names, key_of, name_words
+from hrmatch.taxonomy.translations import concepts_in
 
 STEP = 1000  # edge lengths are integers, so a path is as long in one direction of search as in the other
 
@@ -28,6 +29,8 @@ class Summary(msgspec.Struct, frozen=True):
     sources: list[SourceNote]
     warnings: list[str]
     arrays: tuple[str, ...] = ()
+    languages: tuple[str, ...] = ("en",)  # that the encoder understands
+    translated: dict[str, int] = {}  # how many concepts have a label in each other language
 
 
 class Taxonomy:
@@ -44,6 +47,10 @@ class Taxonomy:
         self.keys = self.arrays["keys"]
         self.vectors = self.arrays["vectors"]
         self.dimensions = self.vectors.shape[1]
+        self.languages = frozenset(self.summary.languages)
+        self.translations = cache(self._translations)
+        self.concepts_in = cache(self._concepts_in)
+        self.names_in = cache(self._names_in)
 
     def __len__(self) -> int:
         return len(self.uris)
@@ -55,6 +62,17 @@ class Taxonomy:
     @cached_property
     def names(self) -> NameIndex:
         return msgspec.msgpack.decode(self.arrays["names"].data, type=NameIndex)
+
+    def _translations(self, language: str) -> dict[int, Translation]:
+        if language not in self.summary.translated:
+            return {}
+        return msgspec.msgpack.decode(self.arrays[f"translations_{language}"].data, type=dict[int, Translation])
+
+    def _concepts_in(self, language: str) -> list[Concept]:
+        return self.concepts if language == "en" else concepts_in(language, self.concepts, self.translations(language))
+
+    def _names_in(self, language: str) -> NameIndex:
+        return self.names if language == "en" else index_names(self.concepts_in(language), language)
 
     @cached_property
     def numbers(self) -> dict[str, int]:
