@@ -25,6 +25,13 @@ CREATE TABLE IF NOT EXISTS labels (
     UNIQUE (job, cv, side, user)
 );
 CREATE TABLE IF NOT EXISTS categories (cv TEXT PRIMARY KEY, category TEXT NOT NULL);
+-- `names` lists, as JSON, the [kind, id] of every record that the entry mentions.
+CREATE TABLE IF NOT EXISTS log (
+    number INTEGER PRIMARY KEY, time TEXT NOT NULL, user TEXT NOT NULL, action TEXT NOT NULL, job TEXT, cv TEXT,
+    taxonomy TEXT NOT NULL, costs TEXT NOT NULL, costs_version TEXT NOT NULL,
+    encoder TEXT NOT NULL, encoder_version TEXT NOT NULL,
+    erased INTEGER NOT NULL, names BLOB NOT NULL, content BLOB NOT NULL
+);
 """
 
 
@@ -49,8 +56,13 @@ class Journal:
         return self.connection.execute(query, parameters).fetchall() if self.path.exists() else []
 
     @contextmanager
-    def transaction(self) -> Iterator[sqlite3.Connection]:
+    def transaction(self, synced: bool = True) -> Iterator[sqlite3.Connection]:
+        """One inside another is part of it. Unless `synced`, it outlasts a kill but perhaps not a power cut."""
         connection = self.connection
+        if connection.in_transaction:
+            yield connection
+            return
+        connection.execute(f"PRAGMA synchronous = {'FULL' if synced else 'NORMAL'}")
         connection.execute("BEGIN IMMEDIATE")
         with connection:
             yield connection

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
+from msgspec.structs import asdict
 
 from hrmatch.errors import InputError
 from hrmatch.profiles import Profile
@@ -14,6 +15,7 @@ from hrmatch.scoring.terms import Status
 from hrmatch.search.filters import Filters, filtered
 from hrmatch.search.top_cvs import Hit, top_cvs
 from hrmatch.search.top_jobs import top_jobs
+from hrmatch.store.log import record
 from hrmatch.store.snapshot import Corpus, Segment, Snapshot
 from hrmatch.workspace.browsing import title_of
 from hrmatch.workspace.results import Match, Shortlist
@@ -33,25 +35,26 @@ class Answers(Session):
         as_of: Day = None,
         exact: bool = False,
         min_score: float = 0.0,
+        log: bool = True,
         **filters: Any,
     ) -> Shortlist:
         """The best CVs for a job, or jobs for a CV. Whoever fails a hard constraint is left out.
 
         `filters` are among, has, place, hours, contract and seniority. `exact` scores every pair
-        where a large pool would otherwise be narrowed first.
+        where a large pool would otherwise be narrowed first. `log=False` is for previews, which decide nothing.
         """
         require_positive(k)
         with self.scoring(costs, as_of) as (snapshot, scorer):
-            segments = candidates(snapshot, scorer, job, cv, Filters(**filters))
+            chosen = Filters(**filters)
+            segments = candidates(snapshot, scorer, job, cv, chosen)
             if job is not None:
-                return shortlist(scorer.offer(snapshot.profile("job", job)), snapshot, segments, k, exact, min_score)
-            person = snapshot.profile("cv", str(cv))
-            found = top_jobs(scorer, person, snapshot, segments, k, exact)
-            offers = [
-                (scorer.offer(snapshot.profile("job", hit.id)), hit) for hit in found.hits if hit.score >= min_score
-            ]
-            results = tuple(match for offer, hit in offers for match in matches(offer, [person], [hit], of_job=True))
-            return Shortlist(results, found.exact, found.excluded, person.warnings)
+                found = shortlist(scorer.offer(snapshot.profile("job", job)), snapshot, segments, k, exact, min_score)
+            else:
+                found = _vacancies(scorer, snapshot.profile("cv", str(cv)), snapshot, segments, k, exact, min_score)
+            if log:
+                asked = {"as_of": scorer.as_of, "k": k, "min_score": min_score or None, **logged_filters(chosen)}
+                record(self.store.journal, snapshot, scorer.costs, "top", found, job=job, cv=cv, **asked)
+            return found
 
     def explain(self, *, job: str, cv: str, costs: CostsName = None, as_of: Day = None) -> Explanation:
         """A pair's constraints, criteria and alignment."""
@@ -65,6 +68,27 @@ def candidates(snapshot: Snapshot, scorer: Scorer, job: str | None, cv: str | No
         raise InputError("Name either a job or a CV.")
     snapshot.require("cv" if cv is None else "job", filters.among or ())
     return filtered(snapshot.segments("cv" if cv is None else "job"), filters, scorer)
+
+
+def logged_filters(filters: Filters) -> dict[str, Any]:
+    """Those that are set. Of the ids in `among`, the log keeps only their number."""
+    given = {name: value for name, value in asdict(filters).items() if name != "among" and value}
+    return given | {"among": None if filters.among is None else len(filters.among)}
+
+
+def _vacancies(
+    scorer: Scorer,
+    person: Profile,
+    corpus: Snapshot,
+    segments: Sequence[Segment],
+    k: int,
+    exact: bool,
+    min_score: float,
+) -> Shortlist:
+    found = top_jobs(scorer, person, corpus, segments, k, exact)
+    offers = [(scorer.offer(corpus.profile("job", hit.id)), hit) for hit in found.hits if hit.score >= min_score]
+    results = tuple(match for offer, hit in offers for match in matches(offer, [person], [hit], of_job=True))
+    return Shortlist(results, found.exact, found.excluded, person.warnings)
 
 
 def shortlist(

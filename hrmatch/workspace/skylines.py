@@ -11,7 +11,8 @@ from hrmatch.errors import InputError
 from hrmatch.profiles import FACETS, Kind
 from hrmatch.search.filters import Filters
 from hrmatch.search.skyline import Placed, check_criteria, skyline_cvs, skyline_jobs
-from hrmatch.workspace.answers import candidates
+from hrmatch.store.log import record
+from hrmatch.workspace.answers import candidates, logged_filters
 from hrmatch.workspace.browsing import title_of
 from hrmatch.workspace.session import CostsName, Day, Session, StrPath
 
@@ -55,12 +56,13 @@ class Skylines(Session):
         plot: StrPath | None = None,
         costs: CostsName = None,
         as_of: Day = None,
+        log: bool = True,
         **filters: Any,
     ) -> Skyline:
         """The CVs for a job, or jobs for a CV, that no other beats on all the criteria in `by`.
 
         A criterion is any that `explain` names, or "employer" or "applicant" for a whole side. Layer 2
-        is the skyline without layer 1, and so on. `plot` names an image to draw; `filters` are those of `top`.
+        is the skyline without layer 1, and so on. `plot` names an image to draw; `log` and `filters` are as in `top`.
         """
         given = by.split(",") if isinstance(by, str) else by
         names = tuple(dict.fromkeys(name.strip().lower() for name in given if name.strip()))
@@ -69,7 +71,8 @@ class Skylines(Session):
         own: Kind = "job" if cv is None else "cv"
         with self.scoring(costs, as_of) as (snapshot, scorer):
             check_criteria(names, scorer)
-            segments = candidates(snapshot, scorer, job, cv, Filters(**filters))
+            chosen = Filters(**filters)
+            segments = candidates(snapshot, scorer, job, cv, chosen)
             profile = snapshot.profile(own, str(job if cv is None else cv))
             if own == "job":
                 placed, excluded = skyline_cvs(scorer.offer(profile), segments, names, layers)
@@ -88,11 +91,15 @@ class Skylines(Session):
                 )
                 for one, best_in in zip(placed, _best_in(placed, names), strict=True)
             )
+            found = Skyline(points, names, True, excluded, profile.warnings)
+            if log:
+                asked = {"as_of": scorer.as_of, "layers": layers, **logged_filters(chosen)}
+                record(self.store.journal, snapshot, scorer.costs, "skyline", found, job=job, cv=cv, **asked)
         if plot is not None:
             from hrmatch.search.skyline_plot import draw_front
 
             draw_front(placed, names, f"{'CVs' if own == 'job' else 'Jobs'} for {profile.id}", Path(plot))
-        return Skyline(points, names, True, excluded, profile.warnings)
+        return found
 
 
 def _best_in(placed: Sequence[Placed], names: Sequence[str]) -> Iterator[tuple[str, ...]]:

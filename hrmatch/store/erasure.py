@@ -1,0 +1,74 @@
+"""The last step of an erasure: whatever names a record that is no longer stored goes, down to the bytes.
+
+Nothing lists who was erased, so there is no list to leak, and the step can be repeated after a kill.
+"""
+
+import shutil
+import sqlite3
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+
+import msgspec
+
+from hrmatch.errors import WorkspaceError
+from hrmatch.profiles import Kind
+from hrmatch.store import log
+from hrmatch.store.journal import Journal
+
+PENDING = "scrub"  # a file that says an erasure has not yet reached every byte
+
+_JOURNAL_COLUMNS: tuple[tuple[str, Kind], ...] = (("labels", "cv"), ("labels", "job"), ("categories", "cv"))
+
+
+def remove_traces(folder: Path, records: sqlite3.Connection, journal: Journal) -> None:
+    """Call it with the writer's lock, once the records, their profiles and their index rows are gone.
+
+    Emptying the records' WAL waits for every snapshot that still shows them. Whatever was logged or labelled
+    from such a snapshot is therefore in the journal by the time that it is cleared.
+    """
+
+    @cache
+    def is_erased(kind: Kind, id: str) -> bool:
+        return not records.execute("SELECT 1 FROM records WHERE kind = ? AND id = ?", (kind, id)).fetchone()
+
+    if (folder / "derived").exists():
+        shutil.rmtree(folder / "derived")
+    whole = _rewritten(records)
+    for model in (folder / "models").glob("*"):
+        if model.is_dir() and _may_hold_erased(model, is_erased):
+            (model / "cvs.json").unlink(missing_ok=True)  # first, so that half a folder is never taken for a model
+            shutil.rmtree(model)
+    if journal.path.exists():
+        _clear(journal, is_erased)
+        whole &= _rewritten(journal.connection)
+    if not whole:
+        raise WorkspaceError(
+            f"Another program is still reading {folder}, so some of the erased data remains. "
+            "Close that program; the next change to the workspace completes the erasure."
+        )
+
+
+def _rewritten(database: sqlite3.Connection) -> bool:
+    """False if a reader keeps old pages in the WAL."""
+    database.execute("VACUUM")  # secure_delete alone leaves copies of keys in inner pages
+    return not database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+
+
+def _may_hold_erased(model: Path, is_erased: Callable[[Kind, str], bool]) -> bool:
+    """A model that does not say whom it learned from may have learned from anyone."""
+    try:
+        return any(is_erased("cv", id) for id in msgspec.json.decode((model / "cvs.json").read_bytes(), type=list[str]))
+    except (FileNotFoundError, msgspec.DecodeError):
+        return True
+
+
+def _clear(journal: Journal, is_erased: Callable[[Kind, str], bool]) -> None:
+    with journal.transaction() as database:
+        for table, kind in _JOURNAL_COLUMNS:
+            gone = [row for row in database.execute(f"SELECT DISTINCT {kind} FROM {table}") if is_erased(kind, *row)]
+            database.execute(
+                f"DELETE FROM {table} WHERE {kind} IN (SELECT value FROM json_each(?))",
+                (msgspec.json.encode([id for (id,) in gone]).decode(),),
+            )
+        log.forget(database, is_erased)
