@@ -1,32 +1,25 @@
 """Sentence encoders."""
 
-import hashlib
-import os
 from collections.abc import Sequence
-from functools import cache
-from pathlib import Path
+from functools import cache, cached_property
 from typing import Protocol
 
 import numpy as np
 
+from hrmatch.encoding.models import DEFAULT_ENCODER, MOST_TOKENS, NO_ENCODER, WAYS_OUT, Model, find_model, full_name
+from hrmatch.encoding.reach import languages_of
 from hrmatch.errors import EncoderError
 
-DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2"
-NO_ENCODER = "none"
-
-_DEFAULT_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
-_WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
-_MOST_TOKENS = 256
-_WAYS_OUT = (
-    "Either pass --encoder FOLDER (or set HRMATCH_ENCODER), a local model folder that holds "
-    "tokenizer.json and onnx/model_quantized.onnx, or pass --encoder none to link by label alone."
-)
+__all__ = ["DEFAULT_ENCODER", "NO_ENCODER", "Encoder", "full_name", "load_encoder"]
 
 
 class Encoder(Protocol):
     fingerprint: str
     dimensions: int
-    languages: frozenset[str]  # ISO 639 codes of those that it puts in one space with English
+
+    @property
+    def languages(self) -> frozenset[str]:
+        """The ISO 639 codes of English and of the languages that it puts in one space with it."""
 
     def encode(self, texts: Sequence[str]) -> np.ndarray:
         """A float32 unit vector for each text, which does not depend on the other texts."""
@@ -50,24 +43,25 @@ class OnnxEncoder:
     would make one person's vectors depend on another's.
     """
 
-    languages = frozenset({"en"})
-
-    def __init__(self, weights: Path, tokenizer: Path) -> None:
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    def __init__(self, model: Model) -> None:
         import onnxruntime
         from tokenizers import Tokenizer
 
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.log_severity_level = 3
-        self._session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
+        self._session = onnxruntime.InferenceSession(model.weights, options, providers=["CPUExecutionProvider"])
         self._inputs = [node.name for node in self._session.get_inputs()]
-        self._tokenizer = Tokenizer.from_file(str(tokenizer))
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(_MOST_TOKENS)
-        with weights.open("rb") as file:
-            self.fingerprint = hashlib.file_digest(file, "sha256").hexdigest()[:16]
+        self._tokenizer = Tokenizer.from_file(str(model.tokenizer))
+        if not model.is_converted:
+            self._tokenizer.no_padding()
+            self._tokenizer.enable_truncation(MOST_TOKENS)
+        self._card, self.fingerprint = model.card, model.fingerprint
         self.dimensions = self.token_vectors("a").shape[1]
+
+    @cached_property
+    def languages(self) -> frozenset[str]:
+        return languages_of(self.encode, self._card)
 
     def token_vectors(self, text: str) -> np.ndarray:
         ids = np.array([self._tokenizer.encode(text).ids], np.int64)
@@ -81,34 +75,19 @@ class OnnxEncoder:
         return sums / np.linalg.norm(sums, axis=1, keepdims=True)
 
 
-@cache
 def load_encoder(name: str) -> Encoder:
-    """The encoder called `name`: "none", a local folder, or an ONNX model on Hugging Face."""
+    """The encoder called `name`: "none", "default", "multilingual", a local folder, or a model on Hugging Face."""
+    return _load(full_name(name))
+
+
+@cache
+def _load(name: str) -> Encoder:
     if name == NO_ENCODER:
         return NoEncoder()
-    folder = Path(name) if Path(name).is_dir() else _download(name)
-    weights = next((folder / file for file in _WEIGHTS if (folder / file).is_file()), None)
-    if weights is None or not (folder / "tokenizer.json").is_file():
-        raise EncoderError(f"{name} holds no ONNX model with a tokenizer.json. {_WAYS_OUT}")
     try:
-        return OnnxEncoder(weights, folder / "tokenizer.json")
-    except Exception as error:  # onnxruntime's and tokenizers' errors share no narrower base
-        raise EncoderError(f"The encoder in {folder} cannot be loaded ({error}). {_WAYS_OUT}") from error
-
-
-def _download(repository: str) -> Path:
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
-    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
-
-    revision = _DEFAULT_REVISION if repository == DEFAULT_ENCODER else None
-    try:
-        if not isinstance(try_to_load_from_cache(repository, _WEIGHTS[0], revision=revision), str):
-            get_hf_file_metadata(hf_hub_url(repository, _WEIGHTS[0], revision=revision))  # fails without retrying
-        hf_hub_download(repository, _WEIGHTS[0], revision=revision)
-        return Path(hf_hub_download(repository, "tokenizer.json", revision=revision)).parent
-    except Exception as error:  # the hub raises its own, its HTTP client's and the OS's errors
-        raise EncoderError(
-            f"The encoder {repository} is not a folder and could not be downloaded from huggingface.co "
-            f"({type(error).__name__}). {_WAYS_OUT}"
-        ) from error
+        return OnnxEncoder(find_model(name))
+    except EncoderError:
+        raise
+    except Exception as error:  # torch's, onnxruntime's and tokenizers' errors share no narrower base
+        cause = str(error).strip().partition("\n")[0]
+        raise EncoderError(f"The encoder {name} cannot be loaded ({cause}). {WAYS_OUT}") from error
