@@ -21,10 +21,11 @@ from hrmatch.cli import (
     querying,
     records,
     serving,
+    teaching,
 )
 from hrmatch.cli.options import Settings, accept_settings
-from hrmatch.cli.output import printable
 from hrmatch.errors import HrmatchError
+from hrmatch.plain_text import printable
 from hrmatch.version import VERSION
 
 
@@ -46,9 +47,7 @@ class _Commands(click.Group):
 @click.option("-w", "--workspace", metavar="DIR", help="The workspace. Default: $HRMATCH_WORKSPACE, else ./.hrmatch")
 @click.option("--encoder", metavar="MODEL", help="For a new workspace or `match`: a local model folder, or `none`.")
 @click.option("--language", metavar="CODE", help="Show labels in this language, such as de. Default: $HRMATCH_LANGUAGE")
-@click.option(
-    "--scheduler", metavar="ADDRESS", help="Import, re-link and score markets on a Dask cluster."
-)
+@click.option("--scheduler", metavar="ADDRESS", help="Import, re-link and score markets on a Dask cluster.")
 @click.version_option(VERSION)
 @click.pass_context
 def cli(context: click.Context, /, **settings: str | None) -> None:
@@ -70,6 +69,7 @@ for _module in (
     knowledge,
     encoders,
     costs,
+    teaching,
     querying,
     planning,
     classifying,

@@ -92,7 +92,9 @@ format_option = click.option(
     default="table",
     help="How to print.",
 )
-costs_option = click.option("--costs", metavar="NAME|FILE", help="The cost model: a preset or a TOML file.")
+costs_option = click.option(
+    "--costs", metavar="NAME|FILE", help="A preset, saved model or file. Default: the one in use."
+)
 as_of_option = click.option("--as-of", metavar="DATE", help="Score as on this day. Default: today.")
 scoring_options = together(costs_option, as_of_option)
 side_options = together(

@@ -1,7 +1,5 @@
 """Printing results as tables, JSON or CSV. Users' text stays text in all three."""
 
-import csv
-import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
@@ -9,14 +7,10 @@ from typing import Any
 
 import click
 
-_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+from hrmatch.plain_text import printable, write_csv
+
 _MOST_WARNINGS = 20
 _RICH_ROWS = 500
-
-
-def printable(text: str) -> str:
-    """Without the characters that steer a terminal."""
-    return _CONTROL.sub(" ", text)
 
 
 def say(text: str = "", **style: Any) -> None:
@@ -50,25 +44,9 @@ def emit(format: str, result: Any, rows: Iterable[Any], as_table: Callable[[], N
 
         click.echo(json.dumps(msgspec.to_builtins(result), indent=2))
     elif format == "csv":
-        write_csv([row if isinstance(row, Mapping) else msgspec.structs.asdict(row) for row in rows])
+        write_csv([row if isinstance(row, Mapping) else msgspec.structs.asdict(row) for row in rows], sys.stdout)
     else:
         as_table()
-
-
-def write_csv(rows: Sequence[Mapping[str, Any]]) -> None:
-    writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerows([map(_csv_cell, rows[0])] if rows else [])
-    writer.writerows(map(_csv_cell, row.values()) for row in rows)
-
-
-def _csv_cell(value: Any) -> Any:
-    """A leading apostrophe keeps a spreadsheet from reading text as a formula."""
-    if isinstance(value, tuple | list):
-        value = "; ".join(map(str, value))
-    if not isinstance(value, str):
-        return value
-    text = printable(value)
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[Any]], title: str = "") -> None:

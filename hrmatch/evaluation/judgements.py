@@ -26,6 +26,12 @@ _HEADINGS = {
     "grade": ("grade", "relevance", "rel", "label", "rating", "score", "judgement", "judgment"),
     "need": ("need", "requirement"),
     "have": ("have", "item"),
+    "rank": ("rank", "ranking", "order"),
+    "outcome": ("outcome", "decision", "accepted", "hired", "shortlisted", "status", "result"),
+    "response": ("response", "applicantresponse", "candidateresponse"),
+    "better": ("better", "preferred", "winner", "chosen"),
+    "worse": ("worse", "other", "loser", "rejected"),
+    "side": ("side",),
 }
 
 
@@ -54,11 +60,11 @@ def read_qrels(given: StrPath | Mapping[str, Mapping[str, int]], snapshot: Snaps
         rows = _judgements_in(given)
     if not rows:
         raise InputError("The qrels hold no judgements. Give rows of job, CV and grade.")
-    _require_ids(rows, snapshot)
+    require_ids(rows, snapshot)
     seen: dict[tuple[str, str], tuple[int, str]] = {}
     for row in rows:
         with naming(row.place):
-            grade = _grade(row.grade)
+            grade = grade_of(row.grade)
             before, place = seen.setdefault((row.job, row.cv), (grade, row.place))
             if before != grade:
                 raise InputError(f"{row.cv!r} has grade {grade} for {row.job!r}, but {before} at {place}. Keep one.")
@@ -78,7 +84,7 @@ def read_reference(path: StrPath, snapshot: Snapshot) -> list[ReferenceLink]:
         raise InputError(f"{path} holds no rows. Give one for each requirement and the item that meets it.")
     if blank := [link for link in links if not link.need]:
         raise InputError(f"{blank[0].place}: `need` is empty. Name the requirement by label or URI.")
-    _require_ids(links, snapshot)
+    require_ids(links, snapshot)
     return links
 
 
@@ -96,12 +102,16 @@ def _judgements_in(path: StrPath) -> list[Judgement]:
     except InputError as error:
         if not isinstance(error.__cause__, NoHeaderError):
             raise
-        if os.fspath(path).lower().endswith((".xlsx", ".xls", ".ods")):
+        if is_workbook(path):
             raise InputError(f"{error}. Head the columns job, cv and grade.") from error
-    return list(_trec(path))
+    return list(trec_lines(path))
 
 
-def _trec(path: StrPath) -> Iterator[Judgement]:
+def is_workbook(path: StrPath) -> bool:
+    return os.fspath(path).lower().endswith((".xlsx", ".xls", ".ods"))
+
+
+def trec_lines(path: StrPath, columns: str = "job, cv and grade") -> Iterator[Judgement]:
     for number, line in enumerate(read_text(path).split("\n"), 1):
         fields = line.split() if len(line.split()) == 4 else line.strip().split("\t")
         if not line.strip() or line.lstrip().startswith("#"):
@@ -109,41 +119,42 @@ def _trec(path: StrPath) -> Iterator[Judgement]:
         if len(fields) != 4 or not re.fullmatch(r"Q?\d+", fields[1].strip()):
             raise InputError(
                 f"{path}, line {number}: {quoted(line)} is not a TREC line (JOB 0 CV GRADE). "
-                "If this is a table, head its columns job, cv and grade."
+                f"If this is a table, head its columns {columns}."
             )
         yield Judgement(f"{path}, line {number}", clean_label(fields[0]), clean_label(fields[2]), fields[3])
 
 
+def column_of(field: str, cells: Sequence[str]) -> str | None:
+    """The heading that stands for `field`. Its own name goes before its other headings."""
+    names = {cell: re.sub(r"[\W_]|id$", "", cell) for cell in cells}
+    own = [cell for cell in cells if names[cell] == field] or [c for c in cells if names[c] in _HEADINGS[field]]
+    if len(own) > 1:
+        raise InputError(f"the columns {' and '.join(map(repr, own))} could both be the {field}; rename one")
+    return own[0] if own else None
+
+
 def _table(path: StrPath, fields: Sequence[str]) -> Iterator[tuple[str, ...]]:
-    """Each row's place and `fields`. A field's own name goes before its other headings."""
+    """Each row's place and `fields`."""
     columns: list[str] = []
 
     def is_header(cells: list[str]) -> bool:
-        names = {cell: re.sub(r"[\W_]|id$", "", cell) for cell in cells}
-        found = [
-            [cell for cell in cells if names[cell] == field] or [c for c in cells if names[c] in _HEADINGS[field]]
-            for field in fields
-        ]
-        if not all(found):
+        if not all(any(column_of(field, [cell]) for cell in cells) for field in fields):
             return False
-        for field, own in zip(fields, found, strict=True):
-            if len(own) > 1:
-                raise InputError(f"the columns {' and '.join(map(repr, own))} could both be the {field}; rename one")
-        columns[:] = [own[0] for own in found]
+        columns[:] = [str(column_of(field, cells)) for field in fields]
         return True
 
     for number, cells in read_table(path, is_header):
         yield f"{path}, row {number}", *(clean_label(cells[column]) for column in columns)
 
 
-def _grade(value: object) -> int:
+def grade_of(value: object) -> int:
     is_plain = re.fullmatch(r"\+?\d+([.,]0{1,2})?", str(value).strip())
     if not is_plain or (grade := as_number(value)) > HIGHEST_GRADE:
         raise InputError(f"the grade is {quoted(value)}. Write a whole number from 0 to {HIGHEST_GRADE}.")
     return int(grade)
 
 
-def _require_ids(rows: Sequence[Judgement] | Sequence[ReferenceLink], snapshot: Snapshot) -> None:
+def require_ids(rows: Sequence[Judgement] | Sequence[ReferenceLink], snapshot: Snapshot) -> None:
     for kind, name in (("job", "job"), ("cv", "CV")):
         stored = set(snapshot.ids(kind))  # type: ignore[arg-type]
         strangers = [row for row in rows if getattr(row, kind) not in stored]

@@ -205,8 +205,10 @@ def _mistakes(table: dict[str, Any], shape: type[Struct], prefix: str) -> list[s
     return found
 
 
-def all_costs(table: Insertion | Deletion) -> list[float]:
-    return [*(getattr(table, facet) for facet in FACETS), *table.subtrees.values(), *table.concepts.values()]
+def cost_lines(table: Insertion | Deletion) -> dict[tuple[str, ...], float]:
+    """The facets' costs, then the subtrees' and the concepts'."""
+    named = {(kind, name): cost for kind in ("subtrees", "concepts") for name, cost in getattr(table, kind).items()}
+    return {(facet,): getattr(table, facet) for facet in FACETS} | named  # type: ignore[return-value]
 
 
 def _contradictions(costs: Costs) -> list[str]:
@@ -215,8 +217,8 @@ def _contradictions(costs: Costs) -> list[str]:
         for name in ("evidence", "role", "lexical")
         if getattr(costs.calibration, name)[0] >= getattr(costs.calibration, name)[1]
     ]
-    cheapest = min(all_costs(costs.insertion))
-    if min(all_costs(costs.deletion)) < 0 and costs.prices.reward_cap >= cheapest:
+    cheapest = min(cost_lines(costs.insertion).values())
+    if min(cost_lines(costs.deletion).values()) < 0 and costs.prices.reward_cap >= cheapest:
         found.append(
             f"prices.reward_cap must be below the cheapest insertion cost ({cheapest}), "
             "or padding a CV could beat meeting a requirement."

@@ -6,9 +6,9 @@ import msgspec
 import numpy as np
 
 from hrmatch.errors import NotFoundError
-from hrmatch.profiles import FACETS
+from hrmatch.profiles import FACETS, Requirement
 from hrmatch.scoring.assignment import UNIT
-from hrmatch.scoring.costs import Costs, Deletion, Insertion, all_costs, report
+from hrmatch.scoring.costs import Costs, Deletion, Insertion, cost_lines, report
 from hrmatch.scoring.pool import Pool
 from hrmatch.taxonomy.taxonomy import Taxonomy
 
@@ -17,10 +17,10 @@ class PriceList:
     def __init__(self, costs: Costs, taxonomy: Taxonomy) -> None:
         self._costs, self._taxonomy = costs, taxonomy
         report(costs.name, unknown_concepts(msgspec.to_builtins(costs), taxonomy))
-        self._insertion = _by_concept(costs.insertion, taxonomy)
-        self._deletion = np.append(np.rint(_by_concept(costs.deletion, taxonomy) * UNIT), 0)
-        self.penalises = max(all_costs(costs.deletion)) > 0
-        self.rewards = min(all_costs(costs.deletion)) < 0
+        self._insertion = costs_by_concept(costs.insertion, taxonomy)
+        self._deletion = np.append(np.rint(costs_by_concept(costs.deletion, taxonomy) * UNIT), 0)
+        self.penalises = max(cost_lines(costs.deletion).values()) > 0
+        self.rewards = min(cost_lines(costs.deletion).values()) < 0
 
     def prices(self, needs: np.ndarray, concepts: np.ndarray, facets: np.ndarray) -> np.ndarray:
         """The price of each step of each packed requirement, given all their concepts (-1 if unlinked).
@@ -42,10 +42,18 @@ class PriceList:
 
     def reward_cap(self, needs: np.ndarray) -> int:
         """R: below every required price, and independent of the insertion costs."""
-        if not self.rewards:
-            return 0
-        lightest = needs["weight"][~needs["preferred"][:, 0], 0].min(initial=1.0)
-        return int(self._costs.prices.reward_cap * lightest * UNIT)
+        return int(self._costs.prices.reward_cap * self.lightest(needs) * UNIT) if self.rewards else 0
+
+    @staticmethod
+    def lightest(needs: np.ndarray) -> float:
+        """The least weight of what is required, and at most 1."""
+        return needs["weight"][~needs["preferred"][:, 0], 0].min(initial=1.0)
+
+    def cheapest(self, need: Requirement) -> int:
+        """The concept that sets a requirement's price, or -1 if its facet does."""
+        numbers = [self._taxonomy.numbers.get(uri, -1) for uri in need.concepts]
+        unlinked = getattr(self._costs.insertion, need.facet)
+        return min(numbers, key=lambda number: self._insertion[number] if number >= 0 else unlinked)
 
     def deletions(self, pool: Pool) -> np.ndarray:
         """The deletion cost of each of a pool's concepts."""
@@ -73,14 +81,18 @@ def unknown_concepts(tables: dict[str, Any], taxonomy: Taxonomy) -> list[str]:
     return mistakes
 
 
-def _by_concept(table: Insertion | Deletion, taxonomy: Taxonomy) -> np.ndarray:
-    def named(kind: str) -> list[tuple[int, float]]:
-        return [(taxonomy.require(name), cost) for name, cost in getattr(table, kind).items()]
+def owning_lines(table: Insertion | Deletion, taxonomy: Taxonomy) -> np.ndarray:
+    """For each concept, the place among `cost_lines(table)` of the most specific line that covers it."""
+    lines = [(place, *line, cost) for place, (line, cost) in enumerate(cost_lines(table).items()) if len(line) == 2]
+    owners = taxonomy.arrays["facets"].astype(np.int64)
+    subtrees = [(taxonomy.subtree(taxonomy.require(n)), cost, at) for at, kind, n, cost in lines if kind == "subtrees"]
+    for members, _, place in sorted(subtrees, key=lambda subtree: (-len(subtree[0]), subtree[1])):
+        owners[members] = place
+    for place, kind, name, _ in lines:
+        if kind == "concepts":
+            owners[taxonomy.require(name)] = place
+    return owners
 
-    costs = np.array([getattr(table, facet) for facet in FACETS], float)[taxonomy.arrays["facets"]]
-    subtrees = [(taxonomy.subtree(number), cost) for number, cost in named("subtrees")]
-    for members, cost in sorted(subtrees, key=lambda subtree: (-len(subtree[0]), subtree[1])):
-        costs[members] = cost
-    for number, cost in named("concepts"):
-        costs[number] = cost
-    return costs
+
+def costs_by_concept(table: Insertion | Deletion, taxonomy: Taxonomy) -> np.ndarray:
+    return np.array(list(cost_lines(table).values()), float)[owning_lines(table, taxonomy)]

@@ -11,11 +11,11 @@ from hrmatch.workspace.intake import Intake
 from hrmatch.workspace.planning import Planning
 from hrmatch.workspace.privacy import Privacy
 from hrmatch.workspace.querying import Querying
-from hrmatch.workspace.tuning import Tuning
+from hrmatch.workspace.teaching import Teaching
 
 
 class Workspace(
-    Demo, Intake, Privacy, Encoders, Tuning, Browsing, Answers, Querying, Planning, Classifying, Evaluating, Auditing
+    Demo, Intake, Privacy, Encoders, Teaching, Browsing, Answers, Querying, Planning, Classifying, Evaluating, Auditing
 ):
     """A folder of CVs, jobs and courses. The first write creates it. One object may serve many threads.
 
