@@ -1,6 +1,7 @@
 """match, top and explain."""
 
 from collections.abc import Sequence
+from itertools import count
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -86,9 +87,10 @@ def explain(in_full: bool, format: str, **options: Any) -> None:
     emit(format, found, found.alignment, lambda: print_explanation(found, None if in_full else 15))
 
 
-def print_shortlist(ranked: "Shortlist", side: str, format: str) -> None:
+def print_shortlist(ranked: "Shortlist", side: str, format: str, vacant: Sequence[int] = ()) -> None:
+    """The numbering skips the `vacant` places, whose holders have been erased."""
     warn(ranked.warnings)
-    emit(format, ranked, ranked.results, lambda: _shortlist_table(ranked, side))
+    emit(format, ranked, ranked.results, lambda: _shortlist_table(ranked, side, vacant))
     notes = [
         *(
             [f"{ranked.excluded} left out for failing a hard constraint; `explain` says which."]
@@ -101,7 +103,7 @@ def print_shortlist(ranked: "Shortlist", side: str, format: str) -> None:
         say(note, err=True, dim=True)
 
 
-def _shortlist_table(ranked: "Shortlist", side: str) -> None:
+def _shortlist_table(ranked: "Shortlist", side: str, vacant: Sequence[int]) -> None:
     if not ranked.results:
         say("No matches.")
         return
@@ -113,7 +115,8 @@ def _shortlist_table(ranked: "Shortlist", side: str) -> None:
         "Meets",
         "Lacks",
     ]
-    rows = [[n, getattr(m, side), m.score, m.title, _some(m.met), _some(m.missing)] for n, m in enumerate(ranked, 1)]
+    placed = zip((place for place in count(1) if place not in vacant), ranked, strict=False)
+    rows = [[n, getattr(m, side), m.score, m.title, _some(m.met), _some(m.missing)] for n, m in placed]
     checks = [
         [*(f"confirm {name}" for name in m.unconfirmed), *(w.partition(":")[0] for w in m.warnings)] for m in ranked
     ]

@@ -54,6 +54,10 @@ def skyline(job: str | None, cv: str | None, by: tuple[str, ...], format: str, *
     one_side(job, cv)
     with workspace() as own:
         found = own.skyline(job=job, cv=cv, by=",".join(by), **options)
+    print_skyline(found, "cv" if cv is None else "job", format)
+
+
+def print_skyline(found: "Skyline", side: str, format: str) -> None:
     warn(found.warnings)
     rows = (
         {
@@ -67,7 +71,7 @@ def skyline(job: str | None, cv: str | None, by: tuple[str, ...], format: str, *
         }
         for p in found
     )
-    emit(format, found, rows, lambda: _skyline_table(found, "cv" if cv is None else "job"))
+    emit(format, found, rows, lambda: _skyline_table(found, side))
     if found.excluded:
         say(f"{found.excluded} left out for failing a hard constraint; `explain` says which.", err=True, dim=True)
 

@@ -41,23 +41,27 @@ class SavedQuery(Struct, frozen=True):
 
 
 def saved_queries() -> list[SavedQuery]:
-    return [_declared(path.stem, read_text(path)) for path in sorted(shipped("queries").glob("*.rq"))]
+    return [declared(path.stem, read_text(path)) for path in sorted(shipped("queries").glob("*.rq"))]
 
 
-def find_query(given: str | os.PathLike[str]) -> SavedQuery:
+def find_query(given: str | os.PathLike[str] | SavedQuery) -> SavedQuery:
     """A saved name, else a file, else the text itself."""
+    if isinstance(given, SavedQuery):
+        return given
     text, saved = os.fspath(given), {path.stem: path for path in shipped("queries").glob("*.rq")}
     if isinstance(given, str) and text in saved:
-        return _declared(text, read_text(saved[text]))
+        return declared(text, read_text(saved[text]))
     if not isinstance(given, str) or os.path.isfile(text):  # noqa: PTH113 (Path raises on a long text)
-        return _declared(text, read_text(Path(text)))
+        return declared(text, read_text(Path(text)))
     if not re.search(r"[\s{<]", text):
         close = "".join(f" Did you mean {name}?" for name in difflib.get_close_matches(text, saved, 1))
         raise NotFoundError(f"{text!r} is no file and no saved query.{close} `hrmatch sparql --list` names them.")
-    return _declared("The query", text.removeprefix("\ufeff").replace("\r\n", "\n"))
+    return declared("The query", text)
 
 
-def _declared(name: str, text: str) -> SavedQuery:
+def declared(name: str, text: str) -> SavedQuery:
+    """A query from text that is never taken for a name."""
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n")
     parameters = tuple(Parameter(*found.groups()) for found in _PARAMETER.finditer(text))
     first, best = text.partition("\n")[0], _BEST.search(text)
     return SavedQuery(

@@ -15,6 +15,7 @@ from hrmatch.errors import WorkspaceError
 from hrmatch.profiles import Kind
 from hrmatch.store import log
 from hrmatch.store.journal import Journal
+from hrmatch.store.redaction import masked, possible_ids
 
 PENDING = "scrub"  # a file that says an erasure has not yet reached every byte
 
@@ -35,13 +36,14 @@ def remove_traces(folder: Path, records: sqlite3.Connection, journal: Journal) -
     if (folder / "derived").exists():
         shutil.rmtree(folder / "derived")
     whole = _rewritten(records)
-    for model in (folder / "models").glob("*"):
-        if model.is_dir() and _may_hold_erased(model, is_erased):
-            (model / "cvs.json").unlink(missing_ok=True)  # first, so that half a folder is never taken for a model
-            shutil.rmtree(model)
     if journal.path.exists():
         _clear(journal, is_erased)
         whole &= _rewritten(journal.connection)
+    for model in (folder / "models").glob("*"):  # after the journal: a model is published only while its labels stand
+        cvs = learned_from(model)
+        if model.is_dir() and (cvs is None or any(is_erased("cv", id) for id in cvs)):
+            (model / "cvs.json").unlink(missing_ok=True)  # first, so that half a folder is never taken for a model
+            shutil.rmtree(model)
     if not whole:
         raise WorkspaceError(
             f"Another program is still reading {folder}, so some of the erased data remains. "
@@ -55,12 +57,12 @@ def _rewritten(database: sqlite3.Connection) -> bool:
     return not database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
 
 
-def _may_hold_erased(model: Path, is_erased: Callable[[Kind, str], bool]) -> bool:
-    """A model that does not say whom it learned from may have learned from anyone."""
+def learned_from(model: Path) -> list[str] | None:
+    """The CVs behind a model's folder; None if it does not say, and so may have learned from anyone."""
     try:
-        return any(is_erased("cv", id) for id in msgspec.json.decode((model / "cvs.json").read_bytes(), type=list[str]))
-    except (FileNotFoundError, msgspec.DecodeError):
-        return True
+        return msgspec.json.decode((model / "cvs.json").read_bytes(), type=list[str])
+    except (FileNotFoundError, NotADirectoryError, msgspec.DecodeError):
+        return None
 
 
 def _clear(journal: Journal, is_erased: Callable[[Kind, str], bool]) -> None:
@@ -71,4 +73,8 @@ def _clear(journal: Journal, is_erased: Callable[[Kind, str], bool]) -> None:
                 f"DELETE FROM {table} WHERE {kind} IN (SELECT value FROM json_each(?))",
                 (msgspec.json.encode([id for (id,) in gone]).decode(),),
             )
-        log.forget(database, is_erased)
+        ids = {id for _, id in log.forget(database, is_erased)}
+        for row, reason in database.execute("SELECT rowid, reason FROM labels WHERE reason != ''").fetchall():
+            if mentioned := ids & possible_ids(reason):
+                query = "UPDATE labels SET reason = ? WHERE rowid = ?"
+                database.execute(query, (masked(reason, mentioned, log.ERASED), row))

@@ -7,7 +7,7 @@ import os
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 JOURNAL = "journal.sqlite"
@@ -44,8 +44,8 @@ class Journal:
     def connection(self) -> sqlite3.Connection:
         """Creates the file. The workspace must exist."""
         if not hasattr(self._threads, "connection"):
-            if not self.path.exists():
-                os.close(os.open(self.path, os.O_CREAT | os.O_WRONLY, 0o600))
+            with suppress(FileExistsError):  # closing a second descriptor would drop this process's locks
+                os.close(os.open(self.path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
             connection = sqlite3.connect(self.path, timeout=60, isolation_level=None)
             connection.executescript(f"PRAGMA journal_mode = WAL; PRAGMA secure_delete = ON; {_SCHEMA}")
             self._threads.connection = connection

@@ -12,7 +12,7 @@ from hrmatch.errors import NotFoundError, WorkspaceError
 from hrmatch.profiles import Kind
 from hrmatch.scoring.costs import Costs
 from hrmatch.store.journal import Journal
-from hrmatch.store.redaction import Name, names_in, without
+from hrmatch.store.redaction import Name, names_in, possible_ids, without
 from hrmatch.store.snapshot import Snapshot
 from hrmatch.users import current_user, now
 
@@ -62,7 +62,8 @@ def record(
         raise RuntimeError("A decision must be logged inside the `reading` block that made it.")
     given = {name: value for name, value in asked.items() if value is not None}
     content = msgspec.to_builtins({"asked": given, "result": result}, enc_hook=_plain)
-    names = list(dict.fromkeys(names_in(content | {"job": job, "cv": cv})))
+    noted = people_in(content["result"].get("reason") or "", snapshot)
+    names = list(dict.fromkeys([*names_in(content | {"job": job, "cv": cv}), *(("cv", id) for id in noted)]))
     made = snapshot.generation
     versions = (made.taxonomy, costs.name, costs.version, made.encoder, made.fingerprint)
     row = (now(), current_user(), action, job, cv, *versions, *map(msgspec.json.encode, (names, content)))
@@ -77,6 +78,12 @@ def record(
         ) from error
 
 
+def people_in(note: str, snapshot: Snapshot) -> list[str]:
+    """The stored CVs whose ids a user's note mentions."""
+    query = "SELECT 1 FROM records WHERE kind = 'cv' AND id = ?"
+    return [id for id in sorted(possible_ids(note)) if snapshot.connection.execute(query, (id,)).fetchone()]
+
+
 def _plain(value: Any) -> Any:
     """Callers pass numpy's numbers and arrays where Python's would do."""
     return value.tolist()
@@ -84,10 +91,10 @@ def _plain(value: Any) -> Any:
 
 def find(
     journal: Journal,
-    *,
     names: dict[Kind, str],
+    *,
     user: str | None = None,
-    action: Action | None = None,
+    action: str | None = None,
     since: datetime.date | None = None,
     until: datetime.date | None = None,
     before: int | None = None,
@@ -117,8 +124,13 @@ def entry(journal: Journal, number: int) -> tuple[Logged, dict[str, Any]]:
     return Logged(*rows[0][:-1]), msgspec.json.decode(rows[0][-1])
 
 
-def forget(database: sqlite3.Connection, is_erased: Callable[[Kind, str], bool]) -> None:
-    """Take the erased records out of every entry. Of a decision about one of them, only the heading is left."""
+def names_of(journal: Journal, number: int) -> list[Name]:
+    return _decode_names(journal.rows("SELECT names FROM log WHERE number = ?", number)[0][0])
+
+
+def forget(database: sqlite3.Connection, is_erased: Callable[[Kind, str], bool]) -> set[Name]:
+    """Take the erased records out of every entry, and return them. A decision about one keeps only its heading."""
+    forgotten: set[Name] = set()
     affected = [
         number
         for number, names in database.execute("SELECT number, names FROM log")
@@ -128,12 +140,14 @@ def forget(database: sqlite3.Connection, is_erased: Callable[[Kind, str], bool])
         query = "SELECT job, cv, names, content FROM log WHERE number = ?"
         job, cv, names, content = database.execute(query, (number,)).fetchone()
         gone = {name for name in _decode_names(names) if is_erased(*name)}
+        forgotten |= gone
         subject = {kind: None if (kind, id) in gone else id for kind, id in (("job", job), ("cv", cv))}
         if subject == {"job": job, "cv": cv}:
             left = without(msgspec.json.decode(content), gone, ERASED)
+            kept = [name for name in _decode_names(names) if name not in gone]
         else:
             left = {"asked": {}, "result": None}
-        kept = [name for name in dict.fromkeys(names_in(left | subject)) if name[1] != ERASED]
+            kept = [name for name in names_in(subject) if name[1] != ERASED]
         database.execute(
             "UPDATE log SET job = ?, cv = ?, erased = erased + ?, names = ?, content = ? WHERE number = ?",
             (
@@ -144,3 +158,4 @@ def forget(database: sqlite3.Connection, is_erased: Callable[[Kind, str], bool])
                 number,
             ),
         )
+    return forgotten

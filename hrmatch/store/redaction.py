@@ -29,10 +29,15 @@ def names_in(value: Any, key: str = "") -> Iterator[Name]:
             yield from names_in(part, key)
 
 
+def possible_ids(text: str) -> set[str]:
+    """The words of a note that could be ids. A small number is more likely a count."""
+    return {word for word in re.findall(r"\w+(?:[./-]\w+)*", text) if len(word) > 2 or not word.isdigit()}
+
+
 def without(value: dict[str, Any], gone: Collection[Name], mark: str) -> dict[str, Any]:
     """None stands for each row of a record in `gone`, so that the others keep their places, and `mark` for its id."""
     mentions = {id for _, id in gone} | set(_suggested(value, gone))
-    masked: dict[str, str] = {}
+    done: dict[str, str] = {}
 
     def cleaned(part: Any, key: str) -> Any:
         if isinstance(part, dict):
@@ -44,9 +49,9 @@ def without(value: dict[str, Any], gone: Collection[Name], mark: str) -> dict[st
         if key == "best_job" and ("job", part) in gone:
             return mark
         if key in _PROSE and isinstance(part, str):
-            if part not in masked:
-                masked[part] = _masked(part, mentions, mark)
-            return masked[part]
+            if part not in done:
+                done[part] = masked(part, mentions, mark)
+            return done[part]
         return part
 
     return {field: cleaned(part, field) for field, part in value.items()}
@@ -72,7 +77,7 @@ def _suggested(value: Any, gone: Collection[Name]) -> Iterator[str]:
             yield from _suggested(part, gone)
 
 
-def _masked(text: str, mentions: Collection[str], mark: str) -> str:
+def masked(text: str, mentions: Collection[str], mark: str) -> str:
     """Whole mentions only: the id 1 is not in c1, 1-2 or 0.1."""
     found = sorted((mention for mention in mentions if mention in text), key=len, reverse=True)
     if not found:

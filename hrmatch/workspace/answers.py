@@ -1,10 +1,11 @@
 """The verbs that score: top and explain."""
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import Any
 
 import numpy as np
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from hrmatch.errors import InputError
 from hrmatch.profiles import Profile
@@ -35,13 +36,15 @@ class Answers(Session):
         as_of: Day = None,
         exact: bool = False,
         min_score: float = 0.0,
+        penalties: bool = False,
         log: bool = True,
         **filters: Any,
     ) -> Shortlist:
         """The best CVs for a job, or jobs for a CV. Whoever fails a hard constraint is left out.
 
         `filters` are among, has, place, hours, contract and seniority. `exact` scores every pair
-        where a large pool would otherwise be narrowed first. `log=False` is for previews, which decide nothing.
+        where a large pool would otherwise be narrowed first. `penalties` adds each criterion's to every match.
+        `log=False` is for previews, which decide nothing.
         """
         require_positive(k)
         with self.scoring(costs, as_of) as (snapshot, scorer):
@@ -51,6 +54,8 @@ class Answers(Session):
                 found = shortlist(scorer.offer(snapshot.profile("job", job)), snapshot, segments, k, exact, min_score)
             else:
                 found = _vacancies(scorer, snapshot.profile("cv", str(cv)), snapshot, segments, k, exact, min_score)
+            if penalties:
+                found = replace(found, results=tuple(_with_penalties(found.results, snapshot, scorer)))
             if log:
                 asked = {"as_of": scorer.as_of, "k": k, "min_score": min_score or None, **logged_filters(chosen)}
                 record(self.store.journal, snapshot, scorer.costs, "top", found, job=job, cv=cv, **asked)
@@ -89,6 +94,16 @@ def _vacancies(
     offers = [(scorer.offer(corpus.profile("job", hit.id)), hit) for hit in found.hits if hit.score >= min_score]
     results = tuple(match for offer, hit in offers for match in matches(offer, [person], [hit], of_job=True))
     return Shortlist(results, found.exact, found.excluded, person.warnings)
+
+
+def _with_penalties(results: Sequence[Match], corpus: Corpus, scorer: Scorer) -> Iterator[Match]:
+    for job, group in groupby(results, lambda match: match.job):
+        own = list(group)
+        pool = scorer.pack(*(corpus.profile("cv", match.cv) for match in own))
+        mismatches = scorer.offer(corpus.profile("job", job)).score(pool, pool.rows).mismatches
+        for row, match in enumerate(own):
+            shares = {name: scorer.weights[name] * float(values[row]) for name, values in mismatches.items()}
+            yield replace(match, penalties=shares)
 
 
 def shortlist(

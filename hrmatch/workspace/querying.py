@@ -1,7 +1,6 @@
 """The verbs of the graph: sparql, export, and the graphs of rdflib and networkx."""
 
 import os
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -13,6 +12,7 @@ from msgspec.structs import replace
 from hrmatch.errors import InputError, WorkspaceError
 from hrmatch.scoring.scorer import Scorer
 from hrmatch.store.snapshot import Snapshot
+from hrmatch.workspace.outputs import opened
 from hrmatch.workspace.session import CostsName, Day, StrPath
 from hrmatch.workspace.skylines import Skylines
 
@@ -31,7 +31,7 @@ _LONGEST_TIMEOUT = 1_000_000
 class Querying(Skylines):
     def sparql(
         self,
-        query: StrPath,
+        query: "StrPath | SavedQuery",
         params: Mapping[str, Any] | None = None,
         *,
         best: int | None = None,
@@ -133,7 +133,7 @@ class Querying(Skylines):
             raise InputError(
                 "GraphML holds only the taxonomy. Export profiles and matches as turtle, ntriples or jsonld."
             )
-        with self.scoring(costs, as_of) as (snapshot, scorer), _opened(output) as file:
+        with self.scoring(costs, as_of) as (snapshot, scorer), opened(output) as file:
             if format == "graphml":
                 import networkx
 
@@ -162,25 +162,3 @@ class Querying(Skylines):
 
         with self.store.reading() as snapshot:
             return taxonomy_network(snapshot.taxonomy)
-
-
-@contextmanager
-def _opened(output: StrPath | IO[bytes]) -> Iterator[IO[bytes]]:
-    """A named file appears whole or not at all, readable by its owner alone."""
-    if not isinstance(output, str | os.PathLike):
-        yield output
-        return
-    path = Path(output).resolve()
-    if path.exists() and not path.is_file():
-        raise InputError(f"{output} is not a regular file. Name a file, or leave out -o for standard output.")
-    try:
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".export-") as folder:
-            draft = Path(folder, path.name)
-            draft.touch(0o600)
-            with draft.open("wb") as file:
-                yield file
-            draft.replace(path)
-    except OSError as error:
-        raise InputError(
-            f"{output} cannot be written ({error.strerror}). Check its folder and the free space."
-        ) from error
