@@ -99,7 +99,7 @@ def explain(offer: Offer, cv: Profile) -> Explanation:
     edits = tuple(alignment(offer, cv, pool))
     constraints = tuple(_constraints(offer, cv, pool))
     questions = [
-        *(_QUESTIONS.get(c.name, f"Do they hold {c.name}?") for c in constraints if c.status == "unknown"),
+        *(question_about(c.name) for c in constraints if c.status == "unknown"),
         *(f"What is their level of {e.have}?" for e in edits if e.need_level and e.have and not e.have_level),
         *(
             f"How long is their experience of {e.have}?"
@@ -130,6 +130,11 @@ def explain(offer: Offer, cv: Profile) -> Explanation:
     )
 
 
+def question_about(constraint: str) -> str:
+    """What to ask where a constraint's status is unknown."""
+    return _QUESTIONS.get(constraint, f"Do they hold {constraint}?")
+
+
 def pair_warnings(job: Profile, cv: Profile) -> tuple[str, ...]:
     """The CV's own warnings, and one if it repeats the advert's sentences word for word."""
     asked = {" ".join(words).strip(".") for chunk in job.chunks if len(words := chunk.text.lower().split()) >= 5}
@@ -149,6 +154,9 @@ def _criteria(offer: Offer, cv: Profile, scores: Scores) -> Iterator[Criterion]:
         if name == "seniority" and values[0] and offer.job.seniority is not None and cv.seniority is not None:
             note = f"the job is at {SENIORITIES[offer.job.seniority]} level, the CV at {SENIORITIES[cv.seniority]}"
         mismatch = float(values[0])
+        if name == "category":
+            category = offer.scorer.classifier.names[offer.category]
+            note = f"the job's category is {category}; {1 - mismatch:.0%} sure that the CV's is too"
         yield Criterion(
             name,
             side_of(name),

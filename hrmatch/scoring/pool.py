@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from hrmatch.arrays import Arrays, ragged_take, read_only, starts_of
+from hrmatch.arrays import Arrays, ragged_take, read_only, require_arrays, starts_of
 from hrmatch.encoding.vectors import quantize
 from hrmatch.encoding.words import concept_key, fold
 from hrmatch.profiles import FACETS, SECTIONS, SENIORITIES, UNLINKED, Item, Profile, Requirement
@@ -49,9 +49,11 @@ _RAGGED = {
     "chunk": ("chunk_vectors", "chunk_sections"),
     "text": ("summaries",),
     "word": ("words", "emphasis"),
+    "title": ("title_words", "title_emphasis"),
     "wish": ("wishes",),
     "right": ("rights",),
 }
+_TITLES = ("title_starts", *_RAGGED["title"])  # left out of a pool in which no row has title words
 
 
 class Pool:
@@ -61,6 +63,9 @@ class Pool:
         self.arrays = {name: read_only(array) for name, array in arrays.items()}
         self.keys, self.items, self.terms = arrays["keys"], arrays["items"], arrays["terms"]
         self.item_starts = arrays["item_starts"]
+        self.tables = (_no_titles(len(self)) if arrays.keys().isdisjoint(_TITLES) else {}) | self.arrays
+        require_arrays(self.tables, _TITLES)
+        self.profiles: Sequence[Profile] = ()  # see pack_with_profiles
         self.last_near = np.zeros(0), np.zeros(0)  # the last offer's near keys, and their places by slot
         self._derived: dict[Hashable, Any] = {}
 
@@ -138,6 +143,8 @@ def pack(profiles: Iterable[Profile], dimensions: int) -> Pool:
         "summaries": np.array(summaries, np.int8).reshape(len(summaries), dimensions),
         "words": np.frombuffer(b"".join(profile.words for profile in profiles), np.uint32),
         "emphasis": np.frombuffer(b"".join(profile.emphasis for profile in profiles), np.uint8),
+        "title_words": np.frombuffer(b"".join(profile.title_words for profile in profiles), np.uint32),
+        "title_emphasis": np.frombuffer(b"".join(profile.title_emphasis for profile in profiles), np.uint8),
         "wishes": np.array([concept_key(wish) for p in profiles for wish in p.wishes], np.int64),
         "rights": np.array([text_key(right) for p in profiles for right in p.terms.right_to_work], np.uint32),
         "terms": np.array([terms_row(profile) for profile in profiles], TERMS),
@@ -147,10 +154,18 @@ def pack(profiles: Iterable[Profile], dimensions: int) -> Pool:
         "chunk_starts": starts_of([len(profile.chunks) for profile in profiles]),
         "text_starts": starts_of([bool(profile.chunks) for profile in profiles]),
         "word_starts": starts_of([len(profile.words) // 4 for profile in profiles]),
+        "title_starts": starts_of([len(profile.title_emphasis) for profile in profiles]),
         "wish_starts": starts_of([len(profile.wishes) for profile in profiles]),
         "right_starts": starts_of([len(profile.terms.right_to_work) for profile in profiles]),
     }
-    return Pool(arrays | _postings(arrays))
+    return _finished(arrays)
+
+
+def pack_with_profiles(profiles: Sequence[Profile], dimensions: int) -> Pool:
+    """A pool that keeps its profiles, for a classifier that reads their text."""
+    pool = pack(profiles, dimensions)
+    pool.profiles = profiles
+    return pool
 
 
 def merge(parts: Sequence[tuple[Pool, np.ndarray]]) -> Pool:
@@ -159,16 +174,26 @@ def merge(parts: Sequence[tuple[Pool, np.ndarray]]) -> Pool:
     order = np.array(sorted(range(len(ids)), key=ids.__getitem__), np.int64)
     arrays = {"terms": np.concatenate([pool.terms[rows] for pool, rows in parts])[order]}
     for table, columns in _RAGGED.items():
-        taken = [ragged_take(pool.arrays[f"{table}_starts"], rows) for pool, rows in parts]
+        taken = [ragged_take(pool.tables[f"{table}_starts"], rows) for pool, rows in parts]
         places, starts = ragged_take(starts_of(np.concatenate([np.diff(starts) for _, starts in taken])), order)
         arrays[f"{table}_starts"] = starts
         sources = [(pool, own) for (pool, _), (own, _) in zip(parts, taken, strict=True)]
         for column in columns:
-            arrays[column] = np.concatenate([pool.arrays[column][own] for pool, own in sources])[places]
+            arrays[column] = np.concatenate([pool.tables[column][own] for pool, own in sources])[places]
         if table == "item":
             keys = np.concatenate([pool.keys[pool.items["slot"][own]] for pool, own in sources])[places]
             arrays["keys"], arrays["items"]["slot"] = np.unique(keys, return_inverse=True)
-    return Pool(arrays | _postings(arrays))
+    return _finished(arrays)
+
+
+def _finished(arrays: Arrays) -> Pool:
+    kept = {name: array for name, array in arrays.items() if name not in _TITLES or len(arrays["title_words"])}
+    return Pool(kept | _postings(arrays))
+
+
+def _no_titles(rows: int) -> Arrays:
+    starts = np.broadcast_to(np.int64(0), rows + 1)
+    return dict(zip(_TITLES, (starts, np.zeros(0, np.uint32), np.zeros(0, np.uint8)), strict=True))
 
 
 def _postings(arrays: Arrays) -> Arrays:

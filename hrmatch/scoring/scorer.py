@@ -1,8 +1,9 @@
 """The two-sided score of rows of a pool for one offer. Every interface gets its scores from here."""
 
 import datetime
+from collections.abc import Callable
 from functools import cached_property, lru_cache, partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
 import numpy as np
@@ -12,19 +13,23 @@ from hrmatch.encoding.words import concept_key
 from hrmatch.profiles import FACETS, SHARED_FACETS, Profile, Requirement
 from hrmatch.scoring.assignment import UNIT, Haves, Needs, distances, scratch_for
 from hrmatch.scoring.costs import Costs
-from hrmatch.scoring.pool import Pool, month_number, pack, pack_needs
+from hrmatch.scoring.pool import Pool, month_number, pack_needs, pack_with_profiles
 from hrmatch.scoring.prices import PriceList
 from hrmatch.scoring.terms import Check, OfferTerms, Side, Status, best_per_row, status
 from hrmatch.scoring.text import OfferText
 from hrmatch.taxonomy.paths import Reach, reach
 from hrmatch.taxonomy.taxonomy import Taxonomy
 
+if TYPE_CHECKING:
+    from hrmatch.scoring.categories import Classifier
+
 CONCEPT_CRITERIA = (*FACETS, "surplus")
 TEXT_CRITERIA = ("evidence", "role", "lexical")
 APPLICANT_CRITERIA = ("wishes", "pay", "distance", "hours", "contract")
-CRITERIA = (*CONCEPT_CRITERIA, "seniority", "vagueness", *TEXT_CRITERIA, *APPLICANT_CRITERIA)
+CRITERIA = (*CONCEPT_CRITERIA, "seniority", "vagueness", *TEXT_CRITERIA, "category", *APPLICANT_CRITERIA)
 
 _DIGITS = 12  # scores are rounded, so that they do not depend on how exp() is vectorised
+_SMALL, _SMALL_DIGITS = 1e-3, 10  # a smaller score keeps this many significant digits
 
 
 def side_of(criterion: str) -> Side:
@@ -41,14 +46,26 @@ class Scores(NamedTuple):
 
     @property
     def scores(self) -> np.ndarray:
-        return np.where(self.excluded, 0.0, np.round(np.exp(-self.penalty), _DIGITS))
+        exact = np.exp(-self.penalty)
+        mantissas, exponents = np.frexp(exact)
+        rounded = np.where(exact < _SMALL, np.ldexp(mantissas.round(_SMALL_DIGITS), exponents), exact.round(_DIGITS))
+        return np.where(self.excluded, 0.0, rounded)
 
 
 class Scorer:
-    """A knowledge base, a cost model and a date: all that a score depends on besides the two profiles."""
+    """A knowledge base, a cost model, a date and a classifier: all that a score depends on besides the two profiles.
 
-    def __init__(self, taxonomy: Taxonomy, costs: Costs, as_of: datetime.date) -> None:
-        self.taxonomy, self.costs, self.as_of = taxonomy, costs, as_of
+    `trained` gives the classifier when `category` is first needed. Without one, the categories are ISCO groups.
+    """
+
+    def __init__(
+        self,
+        taxonomy: Taxonomy,
+        costs: Costs,
+        as_of: datetime.date,
+        trained: Callable[[], "Classifier | None"] | None = None,
+    ) -> None:
+        self.taxonomy, self.costs, self.as_of, self._trained = taxonomy, costs, as_of, trained
         self.price_list = PriceList(costs, taxonomy)
         self.reach = lru_cache(maxsize=20_000)(self._reach)
         self.weights = {name: self._weight(name) for name in CRITERIA}
@@ -56,10 +73,35 @@ class Scorer:
 
     def with_costs(self, costs: Costs) -> "Scorer":
         """A scorer that differs in its costs alone. It shares the paths found so far, where they cost the same."""
-        other = Scorer(self.taxonomy, costs, self.as_of)
+        other = Scorer(self.taxonomy, costs, self.as_of, lambda: self.classifier)
         if costs.paths == self.costs.paths:
             other.reach = self.reach
         return other
+
+    def with_classifier(self, trained: Callable[[], "Classifier | None"]) -> "Scorer":
+        """A scorer that shares all but the classifier. If that has a weight, it is fixed now."""
+        other = object.__new__(Scorer)
+        vars(other).update(vars(self), _trained=trained)
+        vars(other).pop("classifier", None)
+        if self.weights["category"]:
+            other.classifier  # noqa: B018
+        return other
+
+    @cached_property
+    def classifier(self) -> "Classifier":
+        from hrmatch.scoring.isco import isco_classifier
+
+        return (self._trained and self._trained()) or isco_classifier(self.taxonomy)
+
+    @property
+    def classifier_version(self) -> str:
+        """Empty where no score depends on the classifier."""
+        return self.classifier.version if self.weights["category"] else ""
+
+    def __reduce__(self) -> tuple:
+        """For another process, which gets the classifier itself if scores depend on it."""
+        state = {"classifier": self.classifier} if self.weights["category"] else None
+        return Scorer, (self.taxonomy, self.costs, self.as_of), state
 
     def _weight(self, criterion: str) -> float:
         if criterion in ("evidence", "role") and not self.taxonomy.dimensions:
@@ -79,7 +121,7 @@ class Scorer:
         return self.taxonomy.keys[found.concepts], found.similarities
 
     def pack(self, *profiles: Profile) -> Pool:
-        return pack(profiles, self.taxonomy.dimensions)
+        return pack_with_profiles(profiles, self.taxonomy.dimensions)
 
     def offer(self, job: Profile) -> "Offer":
         return Offer(self, job)
@@ -120,6 +162,14 @@ class Offer:
     @cached_property
     def text(self) -> OfferText:
         return OfferText(self.job, self.scorer.taxonomy, self.scorer.costs)
+
+    @cached_property
+    def category(self) -> int:
+        """The place of the job's category among the classifier's names."""
+        return self.scorer.classifier.category_of(self.job, self.scorer.taxonomy)
+
+    def category_mismatch(self, pool: Pool, rows: np.ndarray) -> np.ndarray:
+        return 1 - self.scorer.classifier.confidences(pool, rows, self.scorer.taxonomy)[:, self.category]
 
     def haves(self, pool: Pool) -> Haves:
         keys, near = pool.last_near
@@ -173,6 +223,8 @@ class Offer:
         if any(name in ("seniority", *APPLICANT_CRITERIA) for name in wanted):
             found |= self.terms.mismatches(pool, rows) | {"wishes": self._wishes(pool, rows)}
         found |= {name: self.text.mismatch(name, pool, rows) for name in TEXT_CRITERIA if name in wanted}
+        if "category" in wanted:
+            found["category"] = self.category_mismatch(pool, rows)
         assumed = {name: np.isnan(found[name]) for name in wanted}
         for name in (name for name in CRITERIA if name in wanted and name not in CONCEPT_CRITERIA):
             prior = calibration.unknown_seniority if name == "seniority" else calibration.unknown_term

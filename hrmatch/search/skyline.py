@@ -171,11 +171,7 @@ def _is_dominated(point: np.ndarray, others: np.ndarray) -> bool:
 
 def _job_floors(scorer: Scorer, jobs: Pool, cv: Profile, by: Sequence[str]) -> np.ndarray:
     """For a facet, the bound of `top_jobs` on a person who meets all the other facets; else zero."""
-    plain = Scorer(
-        scorer.taxonomy,
-        scorer.costs.changed(employer={"beta": 1, "concepts": 1, "vagueness": 0, "role": 0}),
-        scorer.as_of,
-    )
+    plain = scorer.with_costs(scorer.costs.changed(employer={"beta": 1, "concepts": 1, "vagueness": 0, "role": 0}))
     keys, similarities = near_items(scorer, cv)
     floors = np.zeros((len(jobs), len(by)))
     for axis, name in enumerate(by):

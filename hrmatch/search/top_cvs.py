@@ -72,16 +72,20 @@ def _by_cascade(offer: Offer, segments: Sequence[Segment], k: int) -> list[np.nd
     rows = [np.flatnonzero(segment.live) for segment in segments]
     bound, role, terms = map(list, zip(*map(partial(_cheap_penalties, offer), pools, rows), strict=True))
     text = weights["role"] + weights["evidence"]
+    guessed = text + weights["lexical"] + weights["category"]
 
     def keep(count: int, penalties: Iterable[np.ndarray], *carried: list[np.ndarray]) -> None:
         places = _least(list(penalties), count)
         for columns in (rows, *carried):
             columns[:] = [column[own] for column, own in zip(columns, places, strict=True)]
 
-    guesses = (b + (text + weights["lexical"]) * r + t for b, r, t in zip(bound, role, terms, strict=True))
+    guesses = (b + guessed * r + t for b, r, t in zip(bound, role, terms, strict=True))
     keep(2200 + 30 * k, guesses, bound, role, terms)
     lexical = map(partial(offer.text.mismatch, "lexical"), pools, rows)
     known = [text * r + t + weights["lexical"] * words for r, t, words in zip(role, terms, lexical, strict=True)]
+    if weights["category"]:
+        for own, pool, left in zip(known, pools, rows, strict=True):
+            own += weights["category"] * offer.category_mismatch(pool, left)
     keep(550 + 15 * k, map(np.add, known, bound), known)
     distances = (costs.sum(axis=1) / offer.denominator for costs in map(offer.distances, pools, rows))
     keep(30 + 3 * k, (own + weights["skills"] * distance for own, distance in zip(known, distances, strict=True)))
@@ -96,7 +100,7 @@ def _cheap_penalties(offer: Offer, pool: Pool, rows: np.ndarray) -> tuple[np.nda
     weights = offer.scorer.weights
     least = bounds(offer, pool, offer.haves(pool), _BOUND_SHARE).least_distances()[rows] / offer.denominator
     role = least.copy()
-    if weights["role"] or weights["evidence"]:
+    if weights["role"] or weights["evidence"] or (weights["category"] and offer.scorer.taxonomy.dimensions):
         has_text = pool.has_text[rows]
         role[has_text] = offer.text.mismatch("role", pool, rows[has_text])
     if pool.states_wishes:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -22,24 +23,19 @@ def top_jobs(
 ) -> Found:
     own = scorer.pack(cv)
     near = near_items(scorer, cv)
-    candidates = [
-        (least, segment.pool, row)
-        for segment in segments
-        for row, least in zip(
-            np.flatnonzero(segment.live).tolist(),
-            least_penalties(scorer, segment.pool, own, near)[segment.live],
-            strict=True,
-        )
-    ]
-    candidates.sort(key=lambda candidate: candidate[0])
+    candidates = [(segment.pool, row) for segment in segments for row in np.flatnonzero(segment.live).tolist()]
+    bounds = np.concatenate([[], *(least_penalties(scorer, s.pool, own, near)[s.live] for s in segments)])
+    order = np.argsort(bounds + _category_guesses(scorer, own, segments), kind="stable")
+    least_left = np.minimum.accumulate(bounds[order][::-1])[::-1]
     budget = len(candidates) if exact or scorer.concepts_only else SMALL_MARKET + 5 * k
     hits: list[Hit] = []
     excluded = 0
-    for scored, (least, pool, row) in enumerate(candidates):
+    for scored, (place, least) in enumerate(zip(order.tolist(), least_left.tolist(), strict=True)):
         if len(hits) == k and math.exp(-least) < hits[-1].score - 1e-9:
             break
         if scored - excluded >= budget:
             return Found(hits, False, excluded)
+        pool, row = candidates[place]
         job = corpus.profile("job", pool.id(row))
         scores = scorer.offer(job).score(own, own.rows)
         if scores.excluded[0]:
@@ -47,6 +43,16 @@ def top_jobs(
         else:
             hits = best_first([*hits, Hit(job.id, float(scores.scores[0]))], k)
     return Found(hits, True, excluded)
+
+
+def _category_guesses(scorer: Scorer, cv: Pool, segments: Sequence[Segment]) -> np.ndarray | float:
+    """Each job's likely `category` penalty. A pool holds neither a job's stated category nor its text."""
+    if not scorer.weights["category"] or scorer.classifier.reads_text:
+        return 0.0
+    confidences = partial(scorer.classifier.confidences, taxonomy=scorer.taxonomy)
+    (own,) = confidences(cv, cv.rows)
+    alike = [confidences(segment.pool, np.flatnonzero(segment.live)) @ own for segment in segments]
+    return scorer.weights["category"] * (1 - np.concatenate([[], *alike]))
 
 
 def near_items(scorer: Scorer, cv: Profile) -> tuple[np.ndarray, np.ndarray]:
