@@ -25,6 +25,7 @@ def add(sources: tuple[str, ...], format: str) -> None:
 
     \b
     hrmatch kb add esco
+    hrmatch kb add esco:de esco:fr
     hrmatch kb add our-skills.csv
     """
     with workspace() as own:

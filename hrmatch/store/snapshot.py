@@ -1,6 +1,7 @@
 """A view of one generation at one moment. Queries read nothing else, so none can mix two."""
 
 import bisect
+import copy
 import datetime
 import hashlib
 import sqlite3
@@ -9,6 +10,7 @@ from typing import NamedTuple, Protocol
 
 import msgspec
 import numpy as np
+from msgspec.structs import replace
 
 from hrmatch.errors import NotFoundError
 from hrmatch.profiles import Correction, Kind, Profile, Record
@@ -60,6 +62,19 @@ class Corpus(Protocol):
     def profile(self, kind: Kind, id: str) -> Profile: ...
 
 
+def labelled(profile: Profile, taxonomy: Taxonomy) -> Profile:
+    """`profile` with its labels in the taxonomy's language."""
+    if taxonomy.language == "en":
+        return profile
+
+    def label(uri: str, stored: str) -> str:
+        return taxonomy.labels[taxonomy.numbers[uri]] if uri in taxonomy.numbers else stored
+
+    items = (replace(item, label=label(item.concept, item.label)) for item in profile.items)
+    needs = (replace(need, labels=tuple(map(label, need.concepts, need.labels))) for need in profile.requirements)
+    return replace(profile, items=tuple(items), requirements=tuple(needs))
+
+
 class Snapshot:
     def __init__(
         self,
@@ -77,6 +92,12 @@ class Snapshot:
         )
         self._segments = segments
 
+    def in_language(self, language: str | None) -> "Snapshot":
+        """A view with labels in `language`, for showing and never for storing. None gives the stored labels."""
+        view = copy.copy(self)
+        view.taxonomy = self.taxonomy.in_language(language)
+        return view
+
     def segments(self, kind: Kind) -> Sequence[Segment]:
         return self._segments[kind]
 
@@ -85,12 +106,13 @@ class Snapshot:
 
     def profile(self, kind: Kind, id: str) -> Profile:
         query = "SELECT profile FROM profiles WHERE generation = ? AND kind = ? AND id = ?"
-        return _decode_profile(self._one(kind, id, query, self.generation.number, kind, id)[0])
+        return labelled(_decode_profile(self._one(kind, id, query, self.generation.number, kind, id)[0]), self.taxonomy)
 
     def profiles(self, kind: Kind) -> Iterator[Profile]:
         """In id order."""
         query = "SELECT profile FROM profiles WHERE generation = ? AND kind = ? ORDER BY id"
-        return (_decode_profile(blob) for (blob,) in self.connection.execute(query, (self.generation.number, kind)))
+        rows = self.connection.execute(query, (self.generation.number, kind))
+        return (labelled(_decode_profile(blob), self.taxonomy) for (blob,) in rows)
 
     def stored(self, kind: Kind, id: str) -> Stored:
         query = "SELECT record, added, original, format, path FROM records WHERE kind = ? AND id = ?"

@@ -18,6 +18,7 @@ from hrmatch.progress import Progress
 from hrmatch.resources import cache_folder, shipped
 from hrmatch.taxonomy.concepts import Source
 from hrmatch.taxonomy.taxonomy import SourceNote, Summary, Taxonomy
+from hrmatch.taxonomy.translations import by_language
 
 _VERSION = 1
 
@@ -42,13 +43,15 @@ def compile_taxonomy(sources: Sequence[Source], encoder: Encoder, progress: Prog
 
 def _compile(sources: Sequence[Source], encoder: Encoder, progress: Progress | None) -> Arrays:
     from hrmatch.taxonomy.edges import edge_arrays
+    from hrmatch.taxonomy.esco_languages import joined
     from hrmatch.taxonomy.names import index_names
     from hrmatch.taxonomy.overlay import overlay
     from hrmatch.taxonomy.semantic import fit_semantics
     from hrmatch.taxonomy.sources import read_core
 
-    core = read_core()
-    concepts, warnings = overlay(core, sources)
+    core, added = read_core(), joined(sources)
+    concepts, warnings = overlay(core, [source for source in added if source.concepts])
+    translations = by_language(concepts, [core, *added])
     number = {concept.uri: place for place, concept in enumerate(concepts)}
     links = [(number[parent], place) for place, concept in enumerate(concepts) for parent in concept.broader]
     parents, children = np.array(sorted(links), np.int32).T
@@ -60,11 +63,13 @@ def _compile(sources: Sequence[Source], encoder: Encoder, progress: Progress | N
         uris=[concept.uri for concept in concepts],
         labels=[concept.label for concept in concepts],
         aliases={other: number[c.uri] for c in concepts for other in c.same_as if other not in number},
-        sources=[SourceNote(source.name, len(source.concepts), source.notice) for source in (core, *sources)],
-        warnings=[*(warning for source in sources for warning in source.warnings), *warnings],
+        sources=[_note(source, added) for source in (core, *added)],
+        warnings=[*(warning for source in added for warning in source.warnings), *warnings],
         languages=tuple(sorted(encoder.languages)),
+        translated={code: len(own) for code, own in translations.items()},
     )
     packed = {"concepts": concepts, "names": index_names(concepts), "sources": sources}
+    packed |= {f"translations_{code}": own for code, own in translations.items()}
     arrays = {
         **{name: _as_array(value) for name, value in packed.items()},
         **{f"semantic_{name}": array for name, array in semantics.items()},
@@ -80,6 +85,13 @@ def _compile(sources: Sequence[Source], encoder: Encoder, progress: Progress | N
         "word_starts": starts_of([len(own) for own in words]),
     }
     return arrays | {"summary": _as_array(msgspec.structs.replace(summary, arrays=tuple(arrays)))}
+
+
+def _note(source: Source, added: Sequence[Source]) -> SourceNote:
+    """A notice that several sources share is shown once."""
+    first = next((other for other in added if other.notice == source.notice), source)
+    size = len(source.concepts) or len({own.uri for own in source.translations})
+    return SourceNote(source.name, size, source.notice if first is source else "")
 
 
 def _as_array(value: object) -> np.ndarray:

@@ -49,3 +49,4 @@ class Source(Struct, frozen=True):
     notice: str = ""
     warnings: tuple[str, ...] = ()
     translations: tuple[Translation, ...] = ()
+    language: str = "en"  # of a table of ESCO

@@ -13,7 +13,7 @@ from rdflib.term import Node
 
 from hrmatch.errors import InputError
 from hrmatch.profiles import FACETS, Facet
-from hrmatch.taxonomy.concepts import Concept, Source
+from hrmatch.taxonomy.concepts import Concept, Source, Translation
 
 HR = Namespace("urn:hrmatch:ontology#")
 XL = Namespace("http://www.w3.org/2008/05/skos-xl#")
@@ -75,7 +75,7 @@ def read_skos(graph: Graph, name: str, *, core: bool = False) -> Source:
         if predicate == SKOS.narrower:
             subject, predicate, value = value, SKOS.broader, subject
         resources[subject][predicate].append(value)
-    concepts = []
+    concepts, translations = [], []
     for subject in sorted((s for s in resources if isinstance(s, URIRef)), key=str):
         about = resources[subject]
         labels = _labels(resources, about, "prefLabel")
@@ -87,6 +87,7 @@ def read_skos(graph: Graph, name: str, *, core: bool = False) -> Source:
             *_labels(resources, about, "hiddenLabel"),
         )
         loose = str(subject).startswith("http://data.europa.eu/esco/")
+        translations += _translations(resources, subject, loose)
         concepts.append(
             Concept(
                 str(subject),
@@ -106,19 +107,43 @@ def read_skos(graph: Graph, name: str, *, core: bool = False) -> Source:
         )
     if not concepts:
         raise InputError(f"{name} holds no concept with a skos:prefLabel or skosxl:prefLabel.")
-    return Source(name, tuple(concepts))
+    return Source(name, tuple(concepts), translations=tuple(translations))
+
+
+def _forms(resources: dict[Node, Properties], about: Properties, kind: str) -> list[Node]:
+    reified = [form for label in about[XL[kind]] if label in resources for form in resources[label][XL.literalForm]]
+    return about[SKOS[kind]] + reified
 
 
 def _labels(resources: dict[Node, Properties], about: Properties, kind: str) -> tuple[str, ...]:
-    reified = [form for label in about[XL[kind]] if label in resources for form in resources[label][XL.literalForm]]
-    return _texts(about[SKOS[kind]] + reified)
+    """Names other than the preferred one are taken from another language only where that is too."""
+    found = _by_language(_forms(resources, about, kind))
+    has_english = "en" in _by_language(_forms(resources, about, "prefLabel"))
+    return found.get("en", ()) if has_english else _texts(_forms(resources, about, kind))
+
+
+def _translations(resources: dict[Node, Properties], subject: Node, loose: bool) -> Iterator[Translation]:
+    preferred, *others = (
+        _by_language(_forms(resources, resources[subject], kind)) for kind in ("prefLabel", "altLabel", "hiddenLabel")
+    )
+    for language in sorted(set(preferred).union(*others) - {"en"}):
+        label, *names = (*preferred.get(language, ("",)), *(name for own in others for name in own.get(language, ())))
+        yield Translation(str(subject), language, label, () if loose else tuple(names), tuple(names) if loose else ())
+
+
+def _by_language(values: list[Node]) -> dict[str, tuple[str, ...]]:
+    """Untagged literals count as English."""
+    texts = defaultdict(set)
+    for value in values:
+        if isinstance(value, Literal) and value.strip():
+            texts[(value.language or "en").lower().split("-")[0]].add(" ".join(value.split()))
+    return {language: tuple(sorted(own)) for language, own in texts.items()}
 
 
 def _texts(values: list[Node]) -> tuple[str, ...]:
-    """The English or untagged literals, or where there are none, all of them."""
-    literals = [value for value in values if isinstance(value, Literal) and value.strip()]
-    english = [value for value in literals if (value.language or "en").lower().split("-")[0] == "en"]
-    return tuple(sorted({" ".join(value.split()) for value in english or literals}))
+    """The English literals, or where there are none, all of them."""
+    texts = _by_language(values)
+    return texts.get("en") or tuple(sorted(set().union(*texts.values())))
 
 
 def _uris(values: list[Node]) -> tuple[str, ...]:

@@ -1,5 +1,7 @@
 """A compiled taxonomy. Concepts are numbered by their place in `uris`."""
 
+import copy
+from collections import defaultdict
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -7,11 +9,12 @@ import msgspec
 import numpy as np
 
 from hrmatch.arrays import Arrays, find_sorted, load_arrays, ragged_take, require_arrays
+from hrmatch.encoding.words import fold, normalised
 from hrmatch.errors import NotFoundError
 from hrmatch.profiles import FACETS, Facet
 from hrmatch.taxonomy.concepts import Concept, Source, Translation
 from hrmatch.taxonomy.names import NameIndex, Standing, index_names, key_of, name_words
-from hrmatch.taxonomy.translations import concepts_in
+from hrmatch.taxonomy.translations import concepts_in, language_code, sure_names
 
 STEP = 1000  # edge lengths are integers, so a path is as long in one direction of search as in the other
 
@@ -43,7 +46,7 @@ class Taxonomy:
         self.summary = msgspec.msgpack.decode(self.arrays["summary"].data, type=Summary)
         require_arrays(self.arrays, self.summary.arrays)
         self.uris = self.summary.uris
-        self.labels = self.summary.labels
+        self.language, self.labels = "en", self.summary.labels
         self.keys = self.arrays["keys"]
         self.vectors = self.arrays["vectors"]
         self.dimensions = self.vectors.shape[1]
@@ -51,6 +54,7 @@ class Taxonomy:
         self.translations = cache(self._translations)
         self.concepts_in = cache(self._concepts_in)
         self.names_in = cache(self._names_in)
+        self.in_language = cache(self._in_language)
 
     def __len__(self) -> int:
         return len(self.uris)
@@ -73,6 +77,26 @@ class Taxonomy:
 
     def _names_in(self, language: str) -> NameIndex:
         return self.names if language == "en" else index_names(self.concepts_in(language), language)
+
+    def _in_language(self, language: str | None) -> "Taxonomy":
+        """A view whose `labels` are in `language` where it has one. Nothing else differs, so no score can."""
+        code = language_code(language or "en")
+        if code not in self.summary.translated:
+            return self
+        view, own = copy.copy(self), self.translations(code)
+        view.language = code
+        view.labels = [own[n].label or label if n in own else label for n, label in enumerate(self.summary.labels)]
+        return view
+
+    @cached_property
+    def _translated_names(self) -> dict[str, list[int]]:
+        """The concepts of each name in another language; headings come last."""
+        found = defaultdict(list)
+        for language in self.summary.translated:
+            for number, own in self.translations(language).items():
+                for name in {own.label, *sure_names(own, self.facet(number))} - {""}:
+                    found[_plain(name)].append(number)
+        return {name: sorted(numbers, key=lambda n: self.concepts[n].group) for name, numbers in found.items()}
 
     @cached_property
     def numbers(self) -> dict[str, int]:
@@ -115,12 +139,21 @@ class Taxonomy:
         return found
 
     def find(self, name: str, facet: Facet | None = None) -> int | None:
-        """The concept with this URI or name. Without a facet, a label goes before any other name."""
+        """The concept with this URI or name. English goes before other languages, and a label before other names."""
+        number = self._find_english(name, facet)
+        if number is None and self.summary.translated:
+            return next(
+                (n for n in self._translated_names.get(_plain(name), ()) if facet in (None, self.facet(n))), None
+            )
+        return number
+
+    def _find_english(self, name: str, facet: Facet | None) -> int | None:
+        labels = self.summary.labels
         if name in self.numbers:
             number = self.numbers[name]
             return number if facet in (None, self.facet(number)) else self._matches.get((name, facet))
-        if facet is None and name in self.labels:
-            labelled = [number for number, label in enumerate(self.labels) if label == name]
+        if facet is None and name in labels:
+            labelled = [number for number, label in enumerate(labels) if label == name]
             if len(labelled) == 1:
                 return labelled[0]
         words = name_words(name)
@@ -129,7 +162,7 @@ class Taxonomy:
             for own in ([facet] if facet else FACETS)
             for entry in self.names.get(own, {}).get(key_of(words, own), ())
         ]
-        labelled = [entry.concept for entry in found if self.labels[entry.concept].casefold() == name.casefold()]
+        labelled = [entry.concept for entry in found if labels[entry.concept].casefold() == name.casefold()]
         if labelled:
             return min(labelled, key=lambda number: self.concepts[number].group)
         found.sort(key=lambda entry: entry.standing)
@@ -148,13 +181,19 @@ class Taxonomy:
         """The concepts with a name spelt most like `text`, each with a likeness in [0, 1]."""
         from rapidfuzz import fuzz, process, utils
 
-        named = [(n, name) for n, c in enumerate(self.concepts) if facet in (None, c.facet) for name in c.names]
-        names = [name for _, name in named]
-        whole, part = (
-            process.cdist([text], names, scorer=scorer, processor=utils.default_process)[0]
-            for scorer in (fuzz.ratio, fuzz.token_set_ratio)
-        )
+        named = [(n, name, name == c.label) for n, c in enumerate(self.concepts) for name in c.names]
+        for n, own in (pair for language in self.summary.translated for pair in self.translations(language).items()):
+            named += [(n, name, True) for name in sure_names(own, self.facet(n))]
+            named += [(n, name, False) for name in own.hints]
+        numbers, names, is_label = zip(*named, strict=True)
+        plain = [utils.default_process(name if name.isascii() else _plain(name)) for name in (text, *names)]
+        whole, part = (process.cdist(plain[:1], plain[1:], scorer=way)[0] for way in (fuzz.ratio, fuzz.token_set_ratio))
         likeness = np.zeros(len(self))
-        is_label = np.array([name == self.labels[number] for number, name in named])
-        np.maximum.at(likeness, [n for n, _ in named], (whole + part) / 200 * np.where(is_label, 1, 0.95))
+        np.maximum.at(likeness, list(numbers), (whole + part) / 200 * np.where(is_label, 1, 0.95))
+        if facet:
+            likeness *= self.arrays["facets"] == FACETS.index(facet)
         return [(int(n), float(likeness[n])) for n in np.argsort(-likeness, kind="stable")[:k] if likeness[n] >= 0.6]
+
+
+def _plain(name: str) -> str:
+    return " ".join(map(fold, normalised(name).replace("’", "'").split()))

@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from itertools import filterfalse
 from pathlib import Path
 from urllib.parse import quote
 
@@ -21,6 +22,7 @@ Rows = Iterable[tuple[int, Mapping[str, str]]]
 
 _TEXT_COLUMNS = {"synonyms": SKOS.altLabel, "ambiguous": HR.ambiguousLabel, "code": SKOS.notation}
 _COLUMNS = ("label", "facet", "broader", "implies", "esco", "description", *_TEXT_COLUMNS)
+_TRANSLATED = re.compile(r"(label|synonyms)[_ ]([a-z]{2})")
 _OTHER_HEADINGS = {"parent": "broader", "aliases": "synonyms", "altlabels": "synonyms", "definition": "description"}
 
 
@@ -52,6 +54,10 @@ def add_table(graph: Graph, path: Path, rows: Rows) -> None:
         for column, predicate in _TEXT_COLUMNS.items():
             for value in _values(row, column):
                 graph.add((concept, predicate, Literal(value, lang=None if column == "code" else "en")))
+        for match in filter(None, map(_TRANSLATED.fullmatch, row)):
+            for value in _values(row, match[0]):
+                predicate = SKOS.prefLabel if match[1] == "label" else SKOS.altLabel
+                graph.add((concept, predicate, Literal(value, lang=match[2])))
         for predicate, column, target_facet in (
             (SKOS.broader, "broader", facet),
             (HR.implies, "implies", "skills" if facet == "occupations" else facet),
@@ -65,7 +71,7 @@ def add_table(graph: Graph, path: Path, rows: Rows) -> None:
 def _misnamed_column(headings: tuple[str, ...]) -> str | None:
     """Other columns are the author's notes, but one that is nearly ours would lose its content unnoticed."""
     meanings = {column: column for column in _COLUMNS} | _OTHER_HEADINGS
-    for heading in headings:
+    for heading in filterfalse(_TRANSLATED.fullmatch, headings):
         for close in difflib.get_close_matches(heading, meanings, 1, 0.75):
             if meanings[close] not in headings:
                 return f"the column {heading!r} is not read. Head it {meanings[close]!r}, or remove it."

@@ -9,16 +9,22 @@ from hrmatch.errors import InputError, NotFoundError
 from hrmatch.profiles import FACETS, Facet
 from hrmatch.taxonomy.paths import reach
 from hrmatch.taxonomy.taxonomy import Taxonomy
+from hrmatch.taxonomy.translations import language_code
 from hrmatch.workspace.results import ConceptPath, KnowledgeBase, Linked, Ranked
 from hrmatch.workspace.session import CostsName, Session, StrPath, facet_of, require_positive, several
 
 
 class Knowledge(Session):
     def kb_add(self, *sources: StrPath) -> KnowledgeBase:
-        """Add taxonomies ("esco", archives, folders, SKOS, OWL, O*NET, vocabulary tables) and re-link the records."""
+        """Add taxonomies ("esco", archives, folders, SKOS, OWL, O*NET, vocabulary tables) and re-link the records.
+
+        "esco:de" downloads ESCO's German labels, and so does "esco" in a workspace opened in German.
+        """
         from hrmatch.workspace.generations import sources_of, up_to_date
 
-        read = sources_of(sources)
+        code = language_code(self.store.language or "en")
+        also = [f"esco:{code}"] if code != "en" and "esco" in (str(source).lower() for source in sources) else []
+        read = sources_of([*sources, *also])
         with self.store.writing() as writer:
             before = (
                 {source.name: source for source in self.store.snapshot().taxonomy.sources} if writer.current else {}
@@ -38,18 +44,22 @@ class Knowledge(Session):
                 raise
         from hrmatch.workspace.matching import temporary_knowledge
 
-        return temporary_knowledge((), self.encoder, self.progress)
+        taxonomy, *encoding = temporary_knowledge((), self.encoder, self.progress)
+        return taxonomy.in_language(self.store.language), *encoding  # type: ignore[return-value]
 
     def kb_show(self) -> KnowledgeBase:
         taxonomy, encoder, _ = self._knowledge()
-        summary = taxonomy.summary
+        summary, code = taxonomy.summary, language_code(self.store.language or "en")
+        unlabelled = (
+            f"There are no labels in {code!r}, so they show in English. Add some: `hrmatch kb add esco:{code}`."
+        )
         return KnowledgeBase(
             taxonomy.version,
             encoder,
             dict(zip(FACETS, np.bincount(taxonomy.arrays["facets"]).tolist(), strict=True)),
             {source.name: source.concepts for source in summary.sources},
             tuple(source.notice for source in summary.sources if source.notice),
-            tuple(summary.warnings),
+            (*summary.warnings, *([unlabelled] if code != taxonomy.language else [])),
         )
 
     def kb_search(self, text: str, *, k: int = 10, facet: Facet | None = None) -> Sequence[Ranked]:
