@@ -1,5 +1,6 @@
-"""add, list, show, correct and erase."""
+"""add, list, show and correct."""
 
+from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -8,6 +9,7 @@ from hrmatch.cli.options import FACET, format_option, kind_argument, workspace
 from hrmatch.cli.output import emit, exit_if_failed, say, shortened, table, warn
 
 if TYPE_CHECKING:
+    from hrmatch.profiles.sources import Column
     from hrmatch.workspace.results import Shown, ShownItem
 
 
@@ -29,37 +31,61 @@ def _pairs(_context: click.Context, _option: click.Parameter, values: tuple[str,
     help="Read a table's column as this field.",
 )
 @click.option("--as-of", metavar="DATE", help='The day that "present" means in these documents. Default: today.')
+@click.option("--dry-run", is_flag=True, help="Show the columns, the counts and the errors, and store nothing.")
 @format_option
-def add(kind: str, paths: tuple[str, ...], columns: dict[str, str], as_of: str | None, format: str) -> None:
+def add(
+    kind: str, paths: tuple[str, ...], columns: dict[str, str], as_of: str | None, dry_run: bool, format: str
+) -> None:
     """Import files, folders and tables. Repeating an import is safe.
 
     \b
     hrmatch add cvs applications/ more.jsonl.gz
+    hrmatch add jobs vacancies.xlsx --dry-run
     """
+    from hrmatch.workspace.results import Preview
+
     with workspace() as own:
-        done = own.add(kind, paths, columns=columns or None, as_of=as_of)
+        done = own.add(kind, paths, columns=columns or None, as_of=as_of, dry_run=dry_run)
     counts = {
         "added": done.added,
         "updated": done.updated,
         "unchanged": done.unchanged,
         "failed": len(done.failed),
     }
+    summary = ", ".join(f"{count} {name}" for name, count in counts.items())
+
+    def as_table() -> None:
+        if isinstance(done, Preview):
+            _print_columns(done.columns)
+        say(f"Dry run, nothing stored. An import would give: {summary}" if dry_run else summary)
+
     warn(done.warnings)
-    emit(format, done, [counts], lambda: say(", ".join(f"{count} {name}" for name, count in counts.items())))
+    emit(format, done, done.columns if isinstance(done, Preview) and done.columns else [counts], as_table)
     exit_if_failed(done.failed)
+
+
+def _print_columns(columns: "tuple[Column, ...]") -> None:
+    for source, own in groupby(columns, lambda column: column.source):
+        rows = ((c.name, c.field or "(ignored)", c.note, c.filled, shortened(c.example, 40)) for c in own)
+        table(["Column", "Field", "Note", "Filled", "Example"], rows, source)
+        say()
 
 
 @click.command("list")
 @kind_argument("cvs", "jobs", "courses")
+@click.option("--search", metavar="WORDS", default="", help="Only records whose id, name or text holds all of these.")
+@click.option("--offset", type=click.IntRange(0), default=0, help="Skip this many.")
+@click.option("--limit", type=click.IntRange(0), help="List at most this many.")
 @format_option
-def list_records(kind: str, format: str) -> None:
+def list_records(kind: str, format: str, **options: Any) -> None:
     """List the stored records.
 
     \b
     hrmatch list jobs
+    hrmatch list cvs --search "forklift night" --limit 20
     """
     with workspace() as own:
-        found = own.list(kind)
+        found = own.list(kind, **options)
     rows = ((r.id, r.title, r.items, [warning.partition(":")[0] for warning in r.warnings]) for r in found)
     emit(format, found, found, lambda: table(["Id", "Title", "Items", "Warnings"], rows))
 
@@ -112,32 +138,13 @@ def correct(kind: str, id: str, format: str, **options: Any) -> None:
     _print_record(found, format)
 
 
-@click.command()
-@kind_argument("cv", "job", "course")
-@click.argument("ids", metavar="ID...", nargs=-1, required=True)
-@click.option("--yes", is_flag=True, help="Do not ask first.")
-@format_option
-def erase(kind: str, ids: tuple[str, ...], yes: bool, format: str) -> None:
-    """Remove records from every file of the workspace, for good.
-
-    \b
-    hrmatch erase cv c17 --yes
-    """
-    with workspace() as own:
-        for id in ids:
-            own.show(kind, id)
-        if not yes:
-            click.confirm(f"Erase {', '.join(map(repr, ids))} for good?", abort=True, err=True)
-        own.erase(kind, *ids)
-    emit(format, {"erased": ids}, [{"erased": id} for id in ids], lambda: say(f"Erased {', '.join(ids)}."))
-
-
 def _print_record(found: "Shown", format: str) -> None:
     import msgspec
 
     def as_table() -> None:
         say(f"{found.id}: {found.title}" if found.title else found.id, bold=True)
-        facts = {"seniority": found.seniority, "wishes": found.wishes} | msgspec.to_builtins(found.terms)
+        facts = {"category": found.category, "seniority": found.seniority, "wishes": found.wishes}
+        facts |= msgspec.to_builtins(found.terms)
         for name, value in (facts | (msgspec.to_builtins(found.course) or {})).items():
             if value:
                 say(f"{name.replace('_', ' ')}: {_plain(value)}")
@@ -148,7 +155,8 @@ def _print_record(found: "Shown", format: str) -> None:
         table(["Facet", "Concept", "Level", "Months", "Notes", "Passage"], rows)
 
     warn(found.warnings)
-    emit(format, found, found.items, as_table)
+    rows = ({name: getattr(item, name) for name in item.__struct_fields__ if name != "places"} for item in found.items)
+    emit(format, found, rows, as_table)
 
 
 def _plain(value: Any) -> str:
@@ -170,4 +178,4 @@ def _notes(item: "ShownItem") -> list[str]:
     return [str(note) for note in notes if note]
 
 
-COMMANDS = (add, list_records, show, correct, erase)
+COMMANDS = (add, list_records, show, correct)

@@ -3,12 +3,11 @@
 import io
 import json
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import IO, Any
 
 from hrmatch.documents import limits
 from hrmatch.documents.fields import field_of
 from hrmatch.documents.results import Part
-from hrmatch.documents.sources import Source
 from hrmatch.documents.text import decode
 from hrmatch.errors import InputError
 from hrmatch.profiles.records import FACETS, Kind
@@ -31,17 +30,16 @@ def as_bytes(value: Any) -> bytes:
     return json.dumps(value, ensure_ascii=False).encode(errors="backslashreplace")
 
 
-def read_json_lines(source: Source) -> Iterator[Part]:
-    with source.open() as stream:
-        encoding = json.detect_encoding(stream.read(4))
-        stream.seek(0)
-        text = io.TextIOWrapper(stream, encoding, errors="surrogateescape")
-        for number, line in enumerate(iter(lambda: text.readline(limits.LINE_CHARACTERS), ""), 1):
-            if len(line) == limits.LINE_CHARACTERS:
-                limit = limits.LINE_CHARACTERS // limits.MEGABYTE
-                raise InputError(f"line {number} is over the limit of {limit} MB, so reading stopped; shorten it")
-            if line := line.strip(" \t\n\ufeff\x1a"):
-                yield _line_part(line, f"line {number}")
+def read_json_lines(stream: IO[bytes]) -> Iterator[Part]:
+    encoding = json.detect_encoding(stream.read(4))
+    stream.seek(0)
+    text = io.TextIOWrapper(stream, encoding, errors="surrogateescape")
+    for number, line in enumerate(iter(lambda: text.readline(limits.LINE_CHARACTERS), ""), 1):
+        if len(line) == limits.LINE_CHARACTERS:
+            limit = limits.LINE_CHARACTERS // limits.MEGABYTE
+            raise InputError(f"line {number} is over the limit of {limit} MB, so reading stopped; shorten it")
+        if line := line.strip(" \t\n\ufeff\x1a"):
+            yield _line_part(line, f"line {number}")
 
 
 def _line_part(line: str, place: str) -> Part:
@@ -54,9 +52,8 @@ def _line_part(line: str, place: str) -> Part:
         return Part(error, b"", place)
 
 
-def read_json(source: Source, kind: Kind) -> Iterator[Part]:
+def read_json(data: bytes, kind: Kind) -> Iterator[Part]:
     """One record, a list of them, an object that wraps such a list, or JSON Lines under another name."""
-    data = source.read(limits.COLLECTION_BYTES)
     text = decode(data)
     try:
         value = parse_json(text)
@@ -67,7 +64,7 @@ def read_json(source: Source, kind: Kind) -> Iterator[Part]:
             and cause.msg == "Extra data"
             and text.count("\n", 0, cause.pos) == 1
         ):
-            yield from read_json_lines(source)
+            yield from read_json_lines(io.BytesIO(data))
             return
         raise
     records = _records(value, kind)

@@ -11,6 +11,7 @@ from hrmatch.documents.fields import by_field, field_match, field_of, folded, ne
 from hrmatch.documents.sections import prose, section
 from hrmatch.documents.sources import naming
 from hrmatch.documents.terms import Given, course_terms_from, terms_from
+from hrmatch.documents.text import check_length
 from hrmatch.errors import InputError
 from hrmatch.profiles.records import FACETS, Entry, Facet, Kind, Priority, Record
 from hrmatch.profiles.terms import Terms
@@ -38,11 +39,11 @@ _LISTS: dict[str, tuple[Facet, Priority]] = {
     "preferred_skills": ("skills", "preferred"),
     "teaches": ("skills", "required"),
 }
-_REPEATABLE = {"text", "section", *_HEADINGS, *_LISTS}
+REPEATABLE = {"text", "section", *_HEADINGS, *_LISTS}
 _NARRATIVE = ("experience", "projects", "other")
 _NOT_TERMS = {"id", "title", "name", "first_name", "last_name", "wishes", "category"}
 _SENTENCE_END = re.compile(r"[a-z]{3}[.!?:](?:\s+[A-Z][a-z]+ [a-z]|\s*$)")
-_FORMULA_ERROR = re.compile(r"#[A-Z][A-Z/0]+[!?]")
+_FORMULA_ERROR = re.compile(r"(?:ERROR: ?)?#(?:[A-ZÀ-Ü¡¿][A-ZÀ-Ü/0]+[!?])|Err:5\d\d")
 _LOCALE = re.compile(r"[a-z]{2}(?:[-_][A-Za-z]{2})?")  # the language of the record, not one that is spoken
 _LONGEST_LABEL_WORDS = 10
 _NO_TERMS = Terms()
@@ -64,11 +65,10 @@ def record_from_mapping(mapping: Mapping[str, Any], kind: Kind) -> Record:
 
 def build_record(mapping: Mapping[str, Any], kind: Kind, columns: Mapping[str, str]) -> Record:
     """As `record_from_mapping`, but the id may be empty, and `columns` gives the fields of folded keys."""
-    if not isinstance(mapping, Mapping):
-        raise InputError(f'{values.quoted(mapping)} is not a record; give an object such as {{"id": ..., "text": ...}}')
     given = Given()
-    items = _sort_fields(_from_standard(mapping, kind), kind, columns, given)
+    items = _sort_fields(mapping, kind, columns, given)
     text, entries = _content(items, kind, given.warnings)
+    check_length(text)
     title = _label(given, "title")
     if not (text or any(entries.values()) or (title and kind != "cv")):
         hints = "".join(f" ({warning})" for warning in given.warnings[:3])
@@ -124,13 +124,22 @@ def _name(given: Given) -> str:
     return " ".join(filter(None, (first if first not in name else "", name, last if last not in name else "")))
 
 
-def _flattened(mapping: Mapping[str, Any], kind: Kind) -> Iterator[tuple[Any, Any]]:
-    """The items, with those of a `terms` object or of a CV's personal details among them."""
-    for key, value in mapping.items():
+def loose_items(mapping: Any, kind: Kind) -> Iterator[tuple[str, Any]]:
+    """The keys and values, with those of a `terms` object or of a CV's personal details among them."""
+    if not isinstance(mapping, Mapping):
+        raise InputError(f'{values.quoted(mapping)} is not a record; give an object such as {{"id": ..., "text": ...}}')
+    for key, value in _from_standard(mapping, kind).items():
         if isinstance(value, dict) and field_of(kind, key) in ("terms", "personal"):
-            yield from value.items()
+            yield from ((str(name), part) for name, part in value.items())
         else:
-            yield key, value
+            yield str(key), value
+
+
+def field_and_looseness(key: str, kind: Kind, columns: Mapping[str, str]) -> tuple[str | None, int]:
+    """A column that the user mapped is named more exactly than any other."""
+    if columns and folded(key) in columns:
+        return columns[folded(key)], -1
+    return field_match(kind, key) or (None, 0)
 
 
 def _sort_fields(mapping: Mapping[str, Any], kind: Kind, columns: Mapping[str, str], given: Given) -> list[Item]:
@@ -138,13 +147,10 @@ def _sort_fields(mapping: Mapping[str, Any], kind: Kind, columns: Mapping[str, s
     repeatable: list[Item] = []
     unread: list[str] = []
     looseness: dict[str, int] = {}
-    for name, value in _flattened(mapping, kind):
-        key = str(name)
+    for key, value in loose_items(mapping, kind):
         if values.is_blank(value) or (key.lower() == "language" and _LOCALE.fullmatch(str(value))):
             continue
-        field, loose = field_match(kind, key) or (None, 0)
-        if columns and folded(key) in columns:
-            field, loose = columns[folded(key)], -1
+        field, loose = field_and_looseness(key, kind, columns)
         if field is None:
             if near := near_field(kind, key):
                 given.warnings.append(f"the field {key!r} was ignored; did you mean {near!r}?")
@@ -153,8 +159,11 @@ def _sort_fields(mapping: Mapping[str, Any], kind: Kind, columns: Mapping[str, s
         elif field in ("private", "ignored"):
             continue
         elif isinstance(value, str) and _FORMULA_ERROR.fullmatch(value):
-            raise InputError(f"{key}: {value} is a spreadsheet's error; correct the cell")
-        elif field in _REPEATABLE:
+            problem = f"{key}: {value} is a spreadsheet's error"
+            if field == "text" or field not in (*REPEATABLE, "category"):
+                raise InputError(f"{problem}; correct the cell")
+            given.warnings.append(f"{problem}, so what the cell said is missing; correct it")
+        elif field in REPEATABLE:
             repeatable.append((field, key, value))
         elif loose < looseness.get(field, 3):
             given.values[field], given.keys[field], looseness[field] = value, key, loose

@@ -6,7 +6,7 @@ from functools import cache
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-from hrmatch.documents import limits
+from hrmatch.documents import allowance, limits
 from hrmatch.documents.layout import Span, reading_order
 from hrmatch.documents.results import Part
 from hrmatch.errors import InputError
@@ -25,14 +25,18 @@ def available() -> bool:
 @cache
 def _engine() -> Any:
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    allowance.make_room_for_model(limits.OCR_BYTES)
     from rapidocr import RapidOCR
 
-    return RapidOCR(params={"Global.log_level": "error", "Global.use_cls": False})
+    threads = {"EngineConfig.onnxruntime.intra_op_num_threads": 1}
+    return RapidOCR(params={"Global.log_level": "error", "Global.use_cls": False, **threads})
 
 
 def recognise(image: "Image") -> list[str]:
     """The image's lines in reading order."""
+    allowance.allow(limits.OCR_SECONDS)
     result = _engine()(image.convert("RGB"))
+    allowance.allow(limits.PARSE_SECONDS)
     spans = []
     for order, text in enumerate(result.txts or ()):
         (left, top), (right, bottom) = result.boxes[order].min(axis=0), result.boxes[order].max(axis=0)

@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
+import msgspec
 from msgspec import Struct
 
 from hrmatch.errors import InputError
 from hrmatch.profiles.records import Record
+from hrmatch.profiles.sources import Column, Failure
 
 
 class Document(Struct, frozen=True):
@@ -17,10 +19,20 @@ class Document(Struct, frozen=True):
     original: bytes  # the file, or only this record's share of a file of many
     format: str
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A plain pickle copies default values, which would then be stored, and change the record's digest."""
+        return _unpacked, (msgspec.msgpack.encode(self),)
 
-class Failure(Struct, frozen=True):
-    source: str
-    reason: str
+
+def _unpacked(packed: bytes) -> Document:
+    return msgspec.msgpack.decode(packed, type=Document)
+
+
+class Columns(Struct, frozen=True):
+    columns: tuple[Column, ...]
+
+
+Found = Document | Failure | Columns
 
 
 class Part(Struct, frozen=True):

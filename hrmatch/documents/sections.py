@@ -6,7 +6,7 @@ from typing import Any
 
 from hrmatch.documents import limits
 from hrmatch.documents.fields import by_field
-from hrmatch.documents.text import clean_text
+from hrmatch.documents.text import check_length, clean_text
 from hrmatch.documents.values import is_placeholder
 from hrmatch.errors import InputError
 
@@ -17,6 +17,7 @@ _HEAD_FIELDS = ("title", "field", "name", "organisation", "level", "start", "end
 
 def prose(text: str) -> str:
     """Clean text from a field, which may hold HTML."""
+    check_length(text)
     if _TAG.search(text):
         from hrmatch.documents.html import element_text, parse_html
 

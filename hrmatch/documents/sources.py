@@ -1,6 +1,8 @@
 """Find input files and get their bytes, whether plain, gzipped or inside an archive."""
 
 import gzip
+import hashlib
+import io
 import os
 import zipfile
 import zlib
@@ -20,6 +22,43 @@ from hrmatch.errors import InputError
 StrPath = str | os.PathLike[str]
 
 _LITTER = {"thumbs.db", "ehthumbs.db", "desktop.ini", "__macosx", "$recycle.bin", "icon\r"}
+_LONGEST_NAME = 200
+
+GZIP_SIGNATURE = b"\x1f\x8b"
+BOMB = (
+    f"unpacks to more than {limits.EXPANSION} times its size, as an archive bomb does; "
+    "if you trust it, unpack it or export its content first"
+)
+
+
+class Upload(Struct, frozen=True):
+    """A file that is in memory. Only the same name with the same content counts as the same file."""
+
+    name: str
+    content: bytes
+
+    def __repr__(self) -> str:
+        """The name without folders or characters that do not print."""
+        name = self.name.replace("\\", "/").rpartition("/")[2]
+        return "".join(filter(str.isprintable, name)).strip()[-_LONGEST_NAME:] or "upload"
+
+
+class _Gunzipped(gzip.GzipFile):
+    """Stops at the first read that goes past `most` bytes."""
+
+    most = 0.0
+
+    def read(self, size: int | None = -1) -> bytes:
+        room = int(self.most) - self.tell() + 1
+        return self._checked(super().read(room if size is None or size < 0 else min(size, room)))
+
+    def read1(self, size: int = -1) -> bytes:
+        return self._checked(super().read1(size))
+
+    def _checked(self, data: bytes) -> bytes:
+        if self.tell() > self.most:
+            raise InputError(BOMB)
+        return data
 
 
 class Source(Struct, frozen=True):
@@ -28,12 +67,16 @@ class Source(Struct, frozen=True):
     name: str
     opener: Callable[[], IO[bytes]]
     depth: int = 0  # how many archives enclose it
+    packed: float | None = None  # its share of the bytes of the outermost archive
 
     @classmethod
-    def of(cls, path: StrPath) -> "Source":
-        file = Path(path)
+    def of(cls, file: StrPath | Upload) -> "Source":
+        if isinstance(file, Upload):
+            identity = f"upload:{hashlib.sha256(file.content).hexdigest()[:16]}"
+            return cls(str(file), identity, str(file), partial(io.BytesIO, file.content))
+        path = Path(file)
         return cls(
-            _printable(file), _printable(os.path.realpath(file)), _printable(file.name), partial(_open_file, file)
+            _printable(path), _printable(os.path.realpath(path)), _printable(path.name), partial(_open_file, path)
         )
 
     @property
@@ -50,13 +93,24 @@ class Source(Struct, frozen=True):
         """The content, gunzipped if need be. Faults in getting it become `InputError`."""
         try:
             with self.opener() as stream:
-                packed = stream.read(2) == b"\x1f\x8b"
+                is_packed = stream.read(2) == GZIP_SIGNATURE
                 stream.seek(0)
-                yield cast(IO[bytes], gzip.GzipFile(fileobj=stream)) if packed else stream
+                yield self._gunzipped(stream) if is_packed else stream
         except (gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, EOFError) as error:
             raise InputError(f"the compressed data is damaged ({error}); get a fresh copy") from error
         except OSError as error:
             raise InputError(_unreadable(error)) from error
+
+    def packed_size(self) -> float:
+        if self.packed is not None:
+            return self.packed
+        with self.opener() as stream:
+            return stream.seek(0, io.SEEK_END)
+
+    def _gunzipped(self, stream: IO[bytes]) -> IO[bytes]:
+        unpacked = _Gunzipped(fileobj=stream)
+        unpacked.most = most_unpacked(self.packed_size())
+        return cast(IO[bytes], unpacked)
 
     def read(self, limit: int) -> bytes:
         with self.open() as stream:
@@ -64,6 +118,10 @@ class Source(Struct, frozen=True):
         if len(data) > limit:
             raise InputError(f"larger than the limit of {limit // limits.MEGABYTE} MB; split or shrink it")
         return data
+
+
+def most_unpacked(packed: float) -> float:
+    return max(limits.EXPANSION_FLOOR, limits.EXPANSION * packed)
 
 
 def _printable(path: StrPath) -> str:

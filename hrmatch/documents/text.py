@@ -43,7 +43,13 @@ def repair(text: str) -> str:
     return _INVISIBLE.sub("", ftfy.fix_text(text))
 
 
+def check_length(text: str) -> None:
+    if len(text) > limits.TEXT_CHARACTERS:
+        raise InputError(f"the text is longer than the limit of {limits.TEXT_CHARACTERS:,} characters; split it")
+
+
 def clean_label(text: str) -> str:
+    check_length(text)
     return " ".join(repair(text).split())
 
 
@@ -52,8 +58,7 @@ def clean_text(text: str) -> str:
 
     A long text without a line break has lost its breaks in an export; runs of spaces mark them.
     """
-    if len(text) > limits.TEXT_CHARACTERS:
-        raise InputError(f"the text is longer than the limit of {limits.TEXT_CHARACTERS:,} characters; split it")
+    check_length(text)
     lines = _LINE_END.split(text.strip())
     if len(lines) == 1 and len(text) > _LONGEST_LINE:
         lines = _LOST_BREAK.split(repair(lines[0]))

@@ -1,8 +1,14 @@
-"""The verbs that show what is stored: list and show."""
+"""The verbs that show what is stored: list, count and show."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
-from hrmatch.profiles import SENIORITIES, UNLINKED, Profile, level_name
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from hrmatch.errors import InputError
+from hrmatch.profiles import SENIORITIES, UNLINKED, Entry, Kind, Profile, Record, level_name
+from hrmatch.store.snapshot import Snapshot
 from hrmatch.taxonomy.taxonomy import Taxonomy
 from hrmatch.workspace.results import Listed, Shown, ShownItem
 from hrmatch.workspace.session import Session, kind_of
@@ -17,33 +23,95 @@ def title_of(profile: Profile, taxonomy: Taxonomy) -> str:
     return profile.title or (label_of(profile.occupation, taxonomy) if profile.occupation else next(held, ""))
 
 
+class _Searched(Struct, gc=False):
+    """The parts of a stored record that a search reads."""
+
+    id: str
+    text: str = ""
+    title: str = ""
+    name: str = ""
+    category: str = ""
+    entries: tuple[Entry, ...] = ()
+
+    def holds(self, words: Sequence[str]) -> bool:
+        names = (name for entry in self.entries for name in entry.names)
+        said = "\n".join((self.id, self.name, self.title, self.category, self.text, *names)).casefold()
+        return all(word in said for word in words)
+
+
 class Browsing(Session):
-    def list(self, kind: str) -> Sequence[Listed]:
-        """Every record of a kind, in id order."""
+    _last_search: tuple[object, Sequence[str]] = (None, ())
+
+    def list(self, kind: str, *, search: str = "", offset: int = 0, limit: int | None = None) -> Sequence[Listed]:
+        """The records of a kind, in id order; with `search`, those that hold all its words, in any letter case."""
+        own = kind_of(kind)
+        if min(offset, limit or 0) < 0:
+            raise InputError("The offset and the limit cannot be negative.")
         with self.store.reading() as snapshot:
+            profiles: Iterable[Profile] = snapshot.profiles(own)
+            if search.strip() or offset or limit is not None:
+                ids = self._found_ids(snapshot, own, search)[offset:][:limit]
+                profiles = (snapshot.profile(own, id) for id in ids)
             return [
                 Listed(p.id, title_of(p, snapshot.taxonomy), len(p.items or p.requirements), p.warnings)
-                for p in snapshot.profiles(kind_of(kind))
+                for p in profiles
             ]
 
-    def show(self, kind: str, id: str) -> Shown:
-        """What was understood of a record, each item with its passage."""
+    def count(self, kind: str, *, search: str = "") -> int:
+        """How many records `list` would give."""
+        own = kind_of(kind)
+        with self.store.reading() as snapshot:
+            return len(self._found_ids(snapshot, own, search)) if search.strip() else snapshot.count(own)
+
+    def _found_ids(self, snapshot: Snapshot, kind: Kind, search: str) -> Sequence[str]:
+        """A search reads every record, so the last one is kept for its further pages."""
+        words = search.casefold().split()
+        if not words:
+            return snapshot.ids(kind)
+        key, (last, ids) = (snapshot.revision, kind, words), self._last_search
+        if key != last:
+            decode = msgspec.msgpack.Decoder(_Searched).decode
+            rows = snapshot.connection.execute("SELECT record FROM records WHERE kind = ? ORDER BY id", (kind,))
+            ids = [record.id for (blob,) in rows if (record := decode(blob)).holds(words)]
+            self._last_search = key, ids
+        return ids
+
+    def show(self, kind: str, id: str, *, anonymous: bool = False) -> Shown:
+        """What was understood of a record, each item with its passage.
+
+        With `anonymous`, a CV's text is as it was scored: without the name and the personal details.
+        """
+        from hrmatch.workspace.passages import Passages
+
         own = kind_of(kind)
         with self.store.reading() as snapshot:
             profile, stored = snapshot.profile(own, id), snapshot.stored(own, id)
+        record = stored.record
+        if anonymous and own == "cv":
+            record = replace(record, name="", text=self._redacted(record, snapshot))
+        passages = Passages(record.text)
         return Shown(
             id,
             own,
             title_of(profile, snapshot.taxonomy),
-            stored.record.text,
+            record.text,
             profile.warnings,
-            tuple(_items(profile)),
+            tuple(replace(item, places=passages.places(item.evidence)) for item in _items(profile)),
             None if profile.seniority is None else SENIORITIES[profile.seniority],
             tuple(label_of(wish, snapshot.taxonomy) for wish in profile.wishes),
             profile.terms,
             profile.course,
             stored.added,
+            record.name,
+            record.category,
         )
+
+    def _redacted(self, record: Record, snapshot: Snapshot) -> str:
+        from hrmatch.extraction.identity import redact
+        from hrmatch.workspace.generations import reader_for
+
+        linker = reader_for(self, snapshot.generation).extractor.linker
+        return redact(record.text, record.name, linker.is_about_work, linker.speller.knows)
 
 
 def _items(profile: Profile) -> Iterator[ShownItem]:

@@ -1,64 +1,29 @@
-"""From paths and mappings to documents with settled ids, and from those to stored profiles."""
+"""From documents to stored profiles under settled ids."""
 
 import datetime
-import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import suppress
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path, PurePath
 from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
-from hrmatch.documents import Document, Failure, find_files, record_from_mapping
-from hrmatch.documents.sources import Source
+from hrmatch.documents import Document, Failure
 from hrmatch.errors import InputError
 from hrmatch.profiles import Kind
 from hrmatch.progress import Progress
 from hrmatch.store.snapshot import Snapshot, Stored
 from hrmatch.store.writer import Writer, digest_of, wording_of
+from hrmatch.workspace.opening import Input as Input
+from hrmatch.workspace.opening import documents_of as documents_of
 from hrmatch.workspace.results import Added
-from hrmatch.workspace.session import StrPath
-from hrmatch.workspace.workers import Reader, Task, read_files
+from hrmatch.workspace.workers import Reader, Task
 
-Input = StrPath | Mapping[str, Any]
+Batch = list[tuple[Document, Stored, bool]]  # with whether the id is already stored
 
 _BATCH = 20_000  # records in one transaction; a record with text counts as many
 _TEXT_WEIGHT = 50
-
-
-def documents_of(
-    inputs: Iterable[Input], kind: Kind, columns: Mapping[str, str] | None = None
-) -> Iterator[Document | Failure]:
-    paths = []
-    for number, given in enumerate(inputs, 1):
-        if isinstance(given, str | os.PathLike):
-            paths.append(Path(given))
-            continue
-        try:
-            record = record_from_mapping(given, kind)
-            if not record.id:
-                raise InputError("It has no `id`. Give it one.")
-            yield Document(record, f"record {number}", "", True, msgspec.json.encode(given, enc_hook=str), "record")
-        except InputError as error:
-            yield Failure(f"record {number}", str(error))
-    files, failures = find_files(paths)
-    yield from failures
-    exports = {file for file in files if _is_export(file)}
-    yield from read_files([file for file in files if file not in exports], kind, columns)
-    for file in sorted(exports):
-        from hrmatch.rdf.reading import read_export
-
-        yield from read_export(file, kind)
-
-
-def _is_export(file: Path) -> bool:
-    """Turtle, N-Triples, or JSON-LD in our own ontology and not, say, schema.org's."""
-    source = Source.of(file)
-    if source.suffix in (".jsonld", ".json"):
-        with suppress(InputError), source.open() as stream:
-            return b'"urn:hrmatch:ontology#' in stream.read(4096)
-    return source.suffix in (".ttl", ".nt")
 
 
 def _day_read(document: Document, today: datetime.date) -> datetime.date:
@@ -105,23 +70,19 @@ def _qualified(document: Document) -> Iterator[str]:
     yield from (f"{document.record.id}-{number}" for number in range(2, 1_000_000))
 
 
-class Import:
-    """One run of `add`. Each batch is one transaction, so a run that is killed can simply be repeated."""
+class Run(ABC):
+    """Sorts documents into new, changed, unchanged and failed. A subclass says what becomes of the first two."""
 
-    def __init__(
-        self, writer: Writer, snapshot: Snapshot, reader: Reader, kind: Kind, progress: Progress | None
-    ) -> None:
-        self._writer, self._snapshot, self._reader = writer, snapshot, reader
-        self._kind, self._progress = kind, progress
+    def __init__(self, snapshot: Snapshot | None, kind: Kind, width: int = 1) -> None:
+        self._snapshot, self._kind, self._width = snapshot, kind, width
         self._ids = Ids(self._is_taken)
         self._counts = {"added": 0, "updated": 0, "unchanged": 0}
         self._failed: list[Failure] = []
         self._wordings: dict[bytes, str] = {}
-        self._done = 0
 
     def run(self, documents: Iterable[Document | Failure], today: datetime.date) -> Added:
-        batch: list[tuple[Document, Stored, bool]] = []
-        weight = 0
+        batch: Batch = []
+        weight = repeats = closed = 0
         for found in documents:
             origin = "" if isinstance(found, Failure) or found.explicit_id else f"{found.path}\n{found.record.id}"
             known_as = self._lookup("id", "path", origin) if origin else None
@@ -131,32 +92,38 @@ class Import:
                 continue
             if document is None:
                 self._counts["unchanged"] += 1
+                repeats += 1
                 continue
             stored = Stored(document.record, _day_read(document, today), document.original, document.format, origin)
             before = self._lookup("digest", "id", stored.record.id)
             if before and self._is_unchanged(stored, before):
                 if origin and not known_as:
-                    self._follow_move(stored)
+                    self._found_elsewhere(stored)
                 self._counts["unchanged"] += 1
                 continue
+            closed += self._kind == "job" and (stored.record.terms.expires or today) < today
             batch.append((document, stored, before is not None))
             weight += _TEXT_WEIGHT if document.record.text else 1
-            if weight >= _BATCH:
-                self._store(batch)
+            if weight >= _BATCH * self._width:
+                self._take(batch)
                 batch, weight = [], 0
-        self._store(batch)
-        return Added(**self._counts, failed=tuple(self._failed), warnings=tuple(self._ids.warnings))
+        self._take(batch)
+        warnings = (*_summary(repeats, closed, today), *self._ids.warnings)
+        return Added(**self._counts, failed=tuple(self._failed), warnings=warnings)
 
-    def _follow_move(self, stored: Stored) -> None:
-        """If the file that a record came from is gone, its twin here updates the record from now on."""
-        old = self._lookup("path", "id", stored.record.id).partition("\n")[0]
-        if old and not any(place.is_file() for place in (Path(old), *Path(old).parents)):
-            with self._writer.transaction() as database:
-                query = "UPDATE records SET path = ? WHERE kind = ? AND id = ?"
-                database.execute(query, (stored.path, self._kind, stored.record.id))
+    @abstractmethod
+    def _take(self, batch: Batch) -> None: ...
+
+    @abstractmethod
+    def _found_elsewhere(self, stored: Stored) -> None:
+        """A stored record has come again, unchanged, from another file."""
+
+    def _count(self, document: Document, known: bool, warnings: Iterable[str]) -> None:
+        self._counts["updated" if known else "added"] += 1
+        self._ids.warnings += [f"{document.source}: {warning}" for warning in (*warnings, *self._twin(document))]
 
     def _is_unchanged(self, stored: Stored, digest: bytes) -> bool:
-        if stored.format != "rdf" or digest == digest_of(stored):
+        if stored.format != "rdf" or digest == digest_of(stored) or self._snapshot is None:
             return digest == digest_of(stored)
         from hrmatch.rdf.reading import is_stored
 
@@ -165,14 +132,52 @@ class Import:
     def _lookup(self, column: str, by: str, value: object) -> Any:
         partial = " AND path != ''" if by == "path" else ""
         query = f"SELECT {column} FROM records WHERE kind = ? AND {by} = ?{partial} LIMIT 1"
-        row = self._snapshot.connection.execute(query, (self._kind, value)).fetchone()
+        row = self._snapshot and self._snapshot.connection.execute(query, (self._kind, value)).fetchone()
         return row[0] if row else None
 
     def _is_taken(self, document: Document, id: str) -> bool:
         """The same bytes under the same name are the same document, even if its folder has moved."""
         return self._lookup("original", "id", id) not in (None, document.original)
 
-    def _store(self, batch: list[tuple[Document, Stored, bool]]) -> None:
+    def _twin(self, document: Document) -> list[str]:
+        wording, id = wording_of(document.record) if self._kind == "cv" else None, document.record.id
+        if wording is None:
+            return []
+        twin = self._lookup("id", "wording", wording) or self._wordings.setdefault(wording, id)
+        return [f"Likely a duplicate of {twin!r}: it has the same words."] if twin != id else []
+
+
+def _summary(repeats: int, closed: int, today: datetime.date) -> Iterator[str]:
+    if repeats:
+        yield f"Records that repeat an earlier one, id and all: {repeats:,}. They are counted as unchanged."
+    if closed:
+        yield (
+            f"Vacancies that closed before {today}: {closed:,}. They match nobody, "
+            "unless `top` and the like are given an earlier day with --as-of."
+        )
+
+
+class Import(Run):
+    """One run of `add`. Each batch is one transaction, so a run that is killed can simply be repeated."""
+
+    _snapshot: Snapshot
+
+    def __init__(
+        self, writer: Writer, snapshot: Snapshot, reader: Reader, kind: Kind, progress: Progress | None
+    ) -> None:
+        super().__init__(snapshot, kind)
+        self._writer, self._reader, self._progress = writer, reader, progress
+        self._done = 0
+
+    def _found_elsewhere(self, stored: Stored) -> None:
+        """If the file that a record came from is gone, its twin here updates the record from now on."""
+        old = self._lookup("path", "id", stored.record.id).partition("\n")[0]
+        if old and not any(place.is_file() for place in (Path(old), *Path(old).parents)):
+            with self._writer.transaction() as database:
+                query = "UPDATE records SET path = ? WHERE kind = ? AND id = ?"
+                database.execute(query, (stored.path, self._kind, stored.record.id))
+
+    def _take(self, batch: Batch) -> None:
         tasks = [
             Task(
                 stored.record,
@@ -195,15 +200,5 @@ class Import:
                 continue
             profiles.append(profile)
             records.append(stored)
-            self._counts["updated" if known else "added"] += 1
-            self._ids.warnings += [
-                f"{document.source}: {warning}" for warning in (*profile.warnings, *self._twin(stored))
-            ]
+            self._count(document, known, profile.warnings)
         self._writer.put(self._kind, profiles, records)
-
-    def _twin(self, stored: Stored) -> list[str]:
-        wording, id = wording_of(stored.record), stored.record.id
-        if wording is None or self._kind != "cv":
-            return []
-        twin = self._lookup("id", "wording", wording) or self._wordings.setdefault(wording, id)
-        return [f"Likely a duplicate of {twin!r}: it has the same words."] if twin != id else []

@@ -1,4 +1,4 @@
-"""The verbs that change records: add, correct and erase."""
+"""The verbs that change records: add and correct."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
@@ -9,7 +9,7 @@ from hrmatch.workspace.results import Added
 from hrmatch.workspace.session import Day, Session, day_of, facet_of, kind_of, several
 
 if TYPE_CHECKING:
-    from hrmatch.workspace.importing import Input
+    from hrmatch.workspace.opening import Input
 
 
 class Intake(Session):
@@ -19,17 +19,26 @@ class Intake(Session):
         *inputs: "Input | Iterable[Input]",
         columns: Mapping[str, str] | None = None,
         as_of: Day = None,
+        dry_run: bool = False,
     ) -> Added:
-        """Import files, folders or dicts as "cvs", "jobs" or "courses". One bad input stops no other.
+        """Import files, folders, uploads or dicts as "cvs", "jobs" or "courses". One bad input stops no other.
 
         `as_of` is the day that "present" means in these documents. `columns` maps a table's headings to fields.
+        A `dry_run` stores nothing and returns a `Preview`, which also says what becomes of each column.
         """
+        from hrmatch.documents import Upload
         from hrmatch.workspace.generations import reader_for, up_to_date
-        from hrmatch.workspace.importing import Import, documents_of
+        from hrmatch.workspace.importing import Import
         from hrmatch.workspace.lookahead import Lookahead
+        from hrmatch.workspace.opening import documents_of
 
         own, today = kind_of(kind), day_of(as_of)
-        documents = documents_of(chain.from_iterable(map(several, inputs)), own, columns)
+        each = chain.from_iterable([given] if isinstance(given, Upload) else several(given) for given in inputs)
+        if dry_run:
+            from hrmatch.workspace.previewing import preview
+
+            return preview(self, each, own, columns, today)
+        documents = documents_of(each, own, columns, self.scheduler)
         ahead = Lookahead(documents, self.progress) if self.progress else None
         with self.store.writing() as writer:
             snapshot = up_to_date(self, writer)
@@ -70,10 +79,3 @@ class Intake(Session):
             stored = snapshot.stored(own, id)
             profile = extractor.profile(stored.record, own, stored.added, [*snapshot.corrections(own, id), correction])
             writer.put(own, [profile], corrections=[(id, correction)])
-
-    def erase(self, kind: str, *ids: str) -> None:
-        """Remove records for good: afterwards no file of the workspace holds any of them."""
-        with self.store.reading() as snapshot:
-            snapshot.require(kind_of(kind), ids)
-        with self.store.writing() as writer:
-            writer.erase(kind_of(kind), list(dict.fromkeys(ids)))

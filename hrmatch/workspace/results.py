@@ -2,22 +2,26 @@
 
 import datetime
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from msgspec import Struct
 
 from hrmatch.profiles import CourseTerms, Facet, Kind, Origin, Priority, Terms
-
-if TYPE_CHECKING:
-    from hrmatch.documents import Failure
+from hrmatch.profiles.sources import Column, Failure
 
 
 class Added(Struct, frozen=True):
     added: int
     updated: int
     unchanged: int
-    failed: "tuple[Failure, ...]"
+    failed: tuple[Failure, ...]
     warnings: tuple[str, ...]
+
+
+class Preview(Added, frozen=True):
+    """What an import would do."""
+
+    columns: tuple[Column, ...]
 
 
 class Match(Struct, frozen=True):
@@ -32,6 +36,7 @@ class Match(Struct, frozen=True):
     missing: tuple[str, ...]
     unconfirmed: tuple[str, ...]  # hard constraints that are neither known to pass nor to fail
     warnings: tuple[str, ...]
+    penalties: dict[str, float] = {}  # by criterion, if asked for; they sum to -ln score
 
 
 class Shortlist(Struct, frozen=True):
@@ -41,7 +46,7 @@ class Shortlist(Struct, frozen=True):
     exact: bool
     excluded: int  # left out for failing a hard constraint
     warnings: tuple[str, ...] = ()
-    failed: "tuple[Failure, ...]" = ()
+    failed: tuple[Failure, ...] = ()
 
     def __iter__(self) -> Iterator[Match]:
         return iter(self.results)
@@ -80,6 +85,7 @@ class ShownItem(Struct, frozen=True):
     preferred_level: str | None = None
     preferred_months: int | None = None
     mandatory: bool = False
+    places: tuple[tuple[int, int], ...] = ()  # where the passage starts and ends in the record's text
 
 
 class Shown(Struct, frozen=True):
@@ -94,6 +100,8 @@ class Shown(Struct, frozen=True):
     terms: Terms
     course: CourseTerms | None
     added: datetime.date
+    name: str = ""
+    category: str = ""
 
 
 class Ranked(Struct, frozen=True):

@@ -82,7 +82,7 @@ def test_bombs_and_oversized_files_are_refused(desk, monkeypatch):
     assert "archive bomb" in desk.refusal("cvs.zip", desk.zip({"cv.txt": b"a" * 11 * limits.MEGABYTE}))
     assert "nested" in desk.refusal("cvs.zip", desk.zip({"a.zip": desk.zip({"b.zip": desk.zip({"c.txt": "x"})})}))
     monkeypatch.setattr(limits, "DOCUMENT_BYTES", limits.MEGABYTE)
-    assert "limit of 1 MB" in desk.refusal("cv.txt.gz", gzip.compress(b"a" * 2 * limits.MEGABYTE))
+    assert "limit of 1 MB" in desk.refusal("cv.rtf.gz", gzip.compress(b"a" * 2 * limits.MEGABYTE))
 
 
 def test_a_missing_file_is_a_failure_to_read_file_and_an_error_to_read_text(tmp_path):

@@ -3,7 +3,7 @@ import io
 import pypdfium2
 import pytest
 
-from hrmatch.documents import ocr
+from hrmatch.documents import ocr, parsing, reading
 
 SIDEBAR = ["Languages", "Polish B2", "German A2", "Driving licence"]
 MAIN = ["Experience", "Baker 2018-2022", "Shaped sourdough by hand", "Trained two apprentices"]
@@ -90,6 +90,7 @@ def test_a_word_broken_over_two_lines_is_mended(desk):
 
 def test_scans_and_images_are_refused_naming_ocr_when_it_is_missing(desk, monkeypatch):
     monkeypatch.setattr(ocr, "available", lambda: False)
+    monkeypatch.setattr(reading, "parse_apart", parsing.parse)
     scan = pdf("q 595 0 0 842 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q\n", text("Scanned by phone"))
     assert "hrmatch[ocr]" in desk.refusal("scan.pdf", scan)
     assert "hrmatch[ocr]" in desk.refusal("scan.png", b"\x89PNG")
