@@ -25,6 +25,8 @@ CREATE TABLE IF NOT EXISTS labels (
     UNIQUE (job, cv, side, user)
 );
 CREATE TABLE IF NOT EXISTS categories (cv TEXT PRIMARY KEY, category TEXT NOT NULL);
+-- At most one row: the classifier in use.
+CREATE TABLE IF NOT EXISTS classifier (folder TEXT NOT NULL, fine_tuned INTEGER NOT NULL);
 -- `names` lists, as JSON, the [kind, id] of every record that the entry mentions.
 CREATE TABLE IF NOT EXISTS log (
     number INTEGER PRIMARY KEY, time TEXT NOT NULL, user TEXT NOT NULL, action TEXT NOT NULL, job TEXT, cv TEXT,
