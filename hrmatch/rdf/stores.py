@@ -44,7 +44,8 @@ class Stores:
         self._home = workspace / "derived" / "graph"
         self._family = f"profiles-{_LAYOUT}-{snapshot.taxonomy.version}-{'personal' if personal else 'plain'}"
         self._profiles = self._home / f"{self._family}-{snapshot.generation.number}-{snapshot.revision}"
-        selection = repr((best, scorer.costs.name, scorer.costs.version, scorer.as_of)).encode()
+        scoring = (scorer.costs.name, scorer.costs.version, scorer.as_of, scorer.classifier_version) if best else ()
+        selection = repr((best, *scoring)).encode()
         matches = f"matches-{hashlib.sha256(selection).hexdigest()[:16]}-{self._profiles.name}"
         self.folder = self._home / matches if best else self._profiles
 

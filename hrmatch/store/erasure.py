@@ -16,6 +16,7 @@ from hrmatch.profiles import Kind
 from hrmatch.store import log
 from hrmatch.store.journal import Journal
 from hrmatch.store.redaction import masked, possible_ids
+from hrmatch.store.schema import vacuum
 
 PENDING = "scrub"  # a file that says an erasure has not yet reached every byte
 
@@ -35,10 +36,10 @@ def remove_traces(folder: Path, records: sqlite3.Connection, journal: Journal) -
 
     if (folder / "derived").exists():
         shutil.rmtree(folder / "derived")
-    whole = _rewritten(records)
+    whole = vacuum(records)
     if journal.path.exists():
         _clear(journal, is_erased)
-        whole &= _rewritten(journal.connection)
+        whole &= vacuum(journal.connection)
     for model in (folder / "models").glob("*"):  # after the journal: a model is published only while its labels stand
         cvs = learned_from(model)
         if model.is_dir() and (cvs is None or any(is_erased("cv", id) for id in cvs)):
@@ -49,12 +50,6 @@ def remove_traces(folder: Path, records: sqlite3.Connection, journal: Journal) -
             f"Another program is still reading {folder}, so some of the erased data remains. "
             "Close that program; the next change to the workspace completes the erasure."
         )
-
-
-def _rewritten(database: sqlite3.Connection) -> bool:
-    """False if a reader keeps old pages in the WAL."""
-    database.execute("VACUUM")  # secure_delete alone leaves copies of keys in inner pages
-    return not database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
 
 
 def learned_from(model: Path) -> list[str] | None:

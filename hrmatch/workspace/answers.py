@@ -57,7 +57,7 @@ class Answers(Session):
             if penalties:
                 found = replace(found, results=tuple(_with_penalties(found.results, snapshot, scorer)))
             if log:
-                asked = {"as_of": scorer.as_of, "k": k, "min_score": min_score or None, **logged_filters(chosen)}
+                asked = {"k": k, "min_score": min_score or None, **logged_options(scorer, chosen)}
                 record(self.store.journal, snapshot, scorer.costs, "top", found, job=job, cv=cv, **asked)
             return found
 
@@ -75,10 +75,11 @@ def candidates(snapshot: Snapshot, scorer: Scorer, job: str | None, cv: str | No
     return filtered(snapshot.segments("cv" if cv is None else "job"), filters, scorer)
 
 
-def logged_filters(filters: Filters) -> dict[str, Any]:
-    """Those that are set. Of the ids in `among`, the log keeps only their number."""
+def logged_options(scorer: Scorer, filters: Filters) -> dict[str, Any]:
+    """What else decides a shortlist. Of the ids in `among`, the log keeps only their number."""
     given = {name: value for name, value in asdict(filters).items() if name != "among" and value}
-    return given | {"among": None if filters.among is None else len(filters.among)}
+    among = None if filters.among is None else len(filters.among)
+    return {"as_of": scorer.as_of, "classifier": scorer.classifier_version or None, **given, "among": among}
 
 
 def _vacancies(

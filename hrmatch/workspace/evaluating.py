@@ -48,6 +48,7 @@ class Evaluating(Session):
             sample=sample,
         )
         models = [costs] if isinstance(costs, str) or not isinstance(costs, Sequence) else costs
-        with self.store.reading() as snapshot:
+        with self.store.reading() as shown:
+            snapshot = shown.in_language(None)
             scorers = [self.scorer(snapshot.taxonomy, model, day_of(as_of)) for model in models or [None]]
             return Experiment(self, snapshot, scorers, options).run(qrels, alignment)

@@ -41,10 +41,8 @@ class Privacy(Session):
         With `older_than`, those records go that `older_than()` lists; with ids as well, only those among them.
         """
         own, cutoff = kind_of(kind), None if older_than is None else cutoff_of(older_than)
-        self._finish_erasure()
-        with self.store.reading() as snapshot:
-            snapshot.require(own, () if cutoff else ids)
-        with self.store.writing() as writer:
+        self.store.connection  # noqa: B018 (a missing workspace is an error, and is not created)
+        with self.store.writing(urgent=True) as writer:
             chosen = list(dict.fromkeys(ids))
             if cutoff:
                 old = _added_before(self.store.snapshot(), own, cutoff)
@@ -131,7 +129,7 @@ class Privacy(Session):
     def _finish_erasure(self) -> None:
         """Taking the writer's lock completes an erasure that was cut short."""
         if (self.path / PENDING).exists():
-            with self.store.writing():
+            with self.store.writing(urgent=True):
                 pass
 
 

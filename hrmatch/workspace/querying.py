@@ -56,7 +56,7 @@ class Querying(Skylines):
         depth = found.best if best is None else best
         if not (0 < timeout <= _LONGEST_TIMEOUT and 0 < limit < 1 << 62) or depth < 0:
             raise InputError(f"Give a positive limit, a timeout of up to {_LONGEST_TIMEOUT} s, and best of 0 or more.")
-        with self.scoring(costs, as_of) as (snapshot, scorer):
+        with self._as_stored(costs, as_of) as (snapshot, scorer):
             bound = Query(found.text, found.name, parameter_terms(found, params or {}, snapshot, scorer.as_of))
             warnings = list(doubts(bound, snapshot, personal, depth))
         for attempt in range(1, _ATTEMPTS + 1):
@@ -72,19 +72,26 @@ class Querying(Skylines):
         return replace(answer, warnings=tuple(warnings))
 
     @contextmanager
+    def _as_stored(self, costs: CostsName, as_of: Day) -> Iterator[tuple[Snapshot, Scorer]]:
+        """The graph has the stored labels, whatever language the user reads."""
+        with self.store.reading() as shown:
+            snapshot = shown.in_language(None)
+            yield snapshot, self.scorer(snapshot.taxonomy, costs, as_of)
+
+    @contextmanager
     def _published(
         self, costs: CostsName, as_of: Day, personal: bool, best: int
     ) -> Iterator[tuple[Snapshot, Scorer, Path]]:
         """A snapshot with its store. To build one, the lock is taken before the snapshot: no erasure comes between."""
         from hrmatch.rdf.stores import Stores
 
-        with self.scoring(costs, as_of) as (snapshot, scorer):
+        with self._as_stored(costs, as_of) as (snapshot, scorer):
             if (folder := Stores(self.path, snapshot, scorer, personal, best).folder).exists():
                 yield snapshot, scorer, folder
                 return
         with ExitStack() as reading:
             with self.store.writing():
-                snapshot, scorer = reading.enter_context(self.scoring(costs, as_of))
+                snapshot, scorer = reading.enter_context(self._as_stored(costs, as_of))
                 stores = Stores(self.path, snapshot, scorer, personal, best)
                 try:
                     stores.build(self.progress)
@@ -133,7 +140,7 @@ class Querying(Skylines):
             raise InputError(
                 "GraphML holds only the taxonomy. Export profiles and matches as turtle, ntriples or jsonld."
             )
-        with self.scoring(costs, as_of) as (snapshot, scorer), opened(output) as file:
+        with self._as_stored(costs, as_of) as (snapshot, scorer), opened(output) as file:
             if format == "graphml":
                 import networkx
 
@@ -153,7 +160,7 @@ class Querying(Skylines):
         """What `export` writes, as a graph in memory with the usual prefixes bound."""
         from hrmatch.rdf.export import parts_of, rdflib_graph, workspace_quads
 
-        with self.scoring(costs, as_of) as (snapshot, scorer):
+        with self._as_stored(costs, as_of) as (snapshot, scorer):
             return rdflib_graph(workspace_quads(snapshot, scorer, parts_of(only), personal, best, self.progress))
 
     def networkx_graph(self) -> "networkx.MultiDiGraph":
@@ -161,4 +168,4 @@ class Querying(Skylines):
         from hrmatch.rdf.concepts import taxonomy_network
 
         with self.store.reading() as snapshot:
-            return taxonomy_network(snapshot.taxonomy)
+            return taxonomy_network(snapshot.in_language(None).taxonomy)

@@ -12,7 +12,7 @@ from hrmatch.profiles import FACETS, Kind
 from hrmatch.search.filters import Filters
 from hrmatch.search.skyline import Placed, check_criteria, skyline_cvs, skyline_jobs
 from hrmatch.store.log import record
-from hrmatch.workspace.answers import candidates, logged_filters
+from hrmatch.workspace.answers import candidates, logged_options
 from hrmatch.workspace.browsing import title_of
 from hrmatch.workspace.session import CostsName, Day, Session, StrPath
 
@@ -93,7 +93,7 @@ class Skylines(Session):
             )
             found = Skyline(points, names, True, excluded, profile.warnings)
             if log:
-                asked = {"as_of": scorer.as_of, "layers": layers, **logged_filters(chosen)}
+                asked = {"layers": layers, **logged_options(scorer, chosen)}
                 record(self.store.journal, snapshot, scorer.costs, "skyline", found, job=job, cv=cv, **asked)
         if plot is not None:
             from hrmatch.search.skyline_plot import draw_front
