@@ -34,6 +34,7 @@ class Classifier(ABC):
     kind: str
     names: tuple[str, ...]
     version: str
+    arrays: Arrays
     reads_text = False  # rather than a pool's arrays
 
     @abstractmethod
@@ -58,8 +59,8 @@ class Classifier(ABC):
         return self.confidences(pool, pool.rows, taxonomy)
 
     def stated(self, job: Profile) -> int | None:
-        """The category that an offer names, if it is one of this model's."""
-        keys = list(map(category_key, self.names))
+        """The category that an offer names, if it is one that this model has learned."""
+        keys = [] if self.kind == "isco" else list(map(category_key, self.names))
         return keys.index(category_key(job.category)) if category_key(job.category) in keys else None
 
     def category_of(self, job: Profile, taxonomy: Taxonomy) -> int:

@@ -78,15 +78,6 @@ class Scorer:
             other.reach = self.reach
         return other
 
-    def with_classifier(self, trained: Callable[[], "Classifier | None"]) -> "Scorer":
-        """A scorer that shares all but the classifier. If that has a weight, it is fixed now."""
-        other = object.__new__(Scorer)
-        vars(other).update(vars(self), _trained=trained)
-        vars(other).pop("classifier", None)
-        if self.weights["category"]:
-            other.classifier  # noqa: B018
-        return other
-
     @cached_property
     def classifier(self) -> "Classifier":
         from hrmatch.scoring.isco import isco_classifier

@@ -1,6 +1,8 @@
 """Ranking files for one advert in memory. Nothing about the people is written anywhere."""
 
+import datetime
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
@@ -11,20 +13,31 @@ from hrmatch.errors import InputError
 from hrmatch.profiles import Kind, Profile
 from hrmatch.progress import Progress
 from hrmatch.scoring.scorer import Scorer
-from hrmatch.store.snapshot import Segment
+from hrmatch.store.snapshot import Segment, labelled
 from hrmatch.taxonomy.compiler import compile_taxonomy
 from hrmatch.taxonomy.taxonomy import Taxonomy
 from hrmatch.workspace.answers import shortlist
-from hrmatch.workspace.generations import sources_of
-from hrmatch.workspace.importing import Ids, Input, documents_of
+from hrmatch.workspace.generations import reader_for, sources_of
+from hrmatch.workspace.importing import Ids
+from hrmatch.workspace.opening import Input, documents_of
 from hrmatch.workspace.results import Shortlist
-from hrmatch.workspace.session import CostsName, Day, StrPath, costs_of, day_of, require_positive, several
+from hrmatch.workspace.session import CostsName, Day, Session, StrPath, costs_of, day_of, require_positive, several
 from hrmatch.workspace.workers import Reader, Task, encoder_name
 
 
 class _InMemory(dict[str, Profile]):
     def profile(self, kind: Kind, id: str) -> Profile:
         return self[id]
+
+
+class Understood(NamedTuple):
+    """Files read in memory. `renamed` tells of ids that were taken; `warnings` are the profiles' own."""
+
+    profiles: dict[str, Profile]
+    texts: dict[str, str]
+    failed: list[Failure]
+    renamed: list[str]
+    warnings: list[str]
 
 
 def temporary_knowledge(
@@ -36,6 +49,25 @@ def temporary_knowledge(
     return compile_taxonomy(sources, load_encoder(name), progress), name, load_encoder(name).fingerprint
 
 
+def understand(
+    reader: Reader, inputs: Iterable[Input], kind: Kind, today: datetime.date, progress: Progress | None
+) -> Understood:
+    ids = Ids()
+    settled = [own if isinstance(own, Failure) else ids.settle(own) for own in documents_of(inputs, kind)]
+    documents = [own for own in settled if isinstance(own, Document)]
+    found = Understood({}, {}, [own for own in settled if isinstance(own, Failure)], ids.warnings, [])
+    profiles = reader.profiles(kind, [Task(document.record, today) for document in documents])
+    for done, (document, profile) in enumerate(zip(documents, profiles, strict=True), 1):
+        if isinstance(profile, InputError):
+            found.failed.append(Failure(document.source, str(profile)))
+        else:
+            found.profiles[profile.id], found.texts[profile.id] = profile, document.record.text
+            found.warnings.extend(f"{document.source}: {warning}" for warning in profile.warnings)
+        if progress:
+            progress(f"Reading {kind}s", done, len(documents))
+    return found
+
+
 def match(
     job: Input,
     cvs: Input | Iterable[Input],
@@ -45,38 +77,41 @@ def match(
     costs: CostsName = None,
     as_of: Day = None,
     encoder: str | None = None,
+    language: str | None = None,
+    workspace: StrPath | None = None,
     progress: Progress | None = None,
 ) -> Shortlist:
-    """Rank CVs (files, folders or dicts) for one advert (a file or a dict), without a workspace."""
+    """Rank CVs (files, folders or dicts) for one advert (a file or a dict), keeping nothing.
+
+    It needs no workspace. Only if the costs weigh `category`, and `workspace` has trained categories, are those
+    used, and with them the knowledge base that they were learned with.
+    """
     require_positive(k)
     model, today, advert = costs_of(costs), day_of(as_of), _one_advert(job)
-    taxonomy, *encoding = temporary_knowledge(list(several(kb)), encoder, progress)
-    reader, scorer = Reader(taxonomy.folder, *encoding), Scorer(taxonomy, model, today)
+    with Session(workspace, language=language) as session:
+        if model.employer.beta * model.employer.category and session.classifiers.state():
+            with session.scoring(model, today) as (snapshot, scorer):
+                if kb or (encoder and encoder_name(encoder) != snapshot.generation.encoder):
+                    raise InputError(
+                        f"The categories of {session.path} come with its own knowledge base and encoder. "
+                        "Leave out --kb and --encoder, or name another workspace with -w."
+                    )
+                reader = reader_for(session, snapshot.generation)._replace(scheduler=None)
+            notices = [f"The categories and the knowledge base are those of the workspace {session.path}."]
+        else:
+            taxonomy, *encoding = temporary_knowledge(list(several(kb)), encoder, progress)
+            reader = Reader(taxonomy.folder, *encoding)
+            scorer = Scorer(taxonomy.in_language(session.store.language), model, today)
+            notices = [*(own.notice for own in taxonomy.summary.sources if own.notice), *taxonomy.summary.warnings]
     (offer,) = reader.profiles("job", [Task(advert.record, today)])
     if isinstance(offer, InputError):
         raise InputError(f"{advert.source}: {offer}")
-    ids, profiles = Ids(), _InMemory()
-    found = documents_of(several(cvs), "cv")
-    settled = [own if isinstance(own, Failure) else ids.settle(own) for own in found]
-    documents, failed = (
-        [d for d in settled if isinstance(d, Document)],
-        [f for f in settled if isinstance(f, Failure)],
-    )
-    understood = reader.profiles("cv", [Task(document.record, today) for document in documents])
-    for done, (document, profile) in enumerate(zip(documents, understood, strict=True), 1):
-        if isinstance(profile, InputError):
-            failed.append(Failure(document.source, str(profile)))
-        else:
-            profiles[profile.id] = profile
-            ids.warnings += [f"{document.source}: {warning}" for warning in profile.warnings]
-        if progress:
-            progress("Reading cvs", done, len(documents))
-    pool = scorer.pack(*(profiles[id] for id in sorted(profiles)))
-    ranked = shortlist(scorer.offer(offer), profiles, [Segment("", pool, np.ones(len(pool), bool))], k, exact=True)
-    notices = [source.notice for source in taxonomy.summary.sources if source.notice]
-    return replace(
-        ranked, failed=tuple(failed), warnings=(*notices, *taxonomy.summary.warnings, *ranked.warnings, *ids.warnings)
-    )
+    found = understand(reader, several(cvs), "cv", today, progress)
+    profiles = _InMemory({id: labelled(found.profiles[id], scorer.taxonomy) for id in sorted(found.profiles)})
+    everyone = Segment("", scorer.pack(*profiles.values()), np.ones(len(profiles), bool))
+    ranked = shortlist(scorer.offer(labelled(offer, scorer.taxonomy)), profiles, [everyone], k, exact=True)
+    warnings = (*notices, *ranked.warnings, *found.renamed, *found.warnings)
+    return replace(ranked, failed=tuple(found.failed), warnings=warnings)
 
 
 def _one_advert(job: Input) -> Document:

@@ -2,9 +2,9 @@
 
 import datetime
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -17,6 +17,7 @@ from hrmatch.store import cost_models
 from hrmatch.store.snapshot import Snapshot
 from hrmatch.store.store import Store
 from hrmatch.taxonomy.taxonomy import Taxonomy
+from hrmatch.workspace.classifiers import Classifiers
 
 StrPath = str | os.PathLike[str]
 CostsName = str | Path | Costs | None
@@ -57,7 +58,7 @@ def facet_of(name: str | None) -> Facet | None:
 
 def several(given: Any) -> Iterable[Any]:
     """Lets a verb take one text, path or mapping where it takes many."""
-    return [given] if isinstance(given, str | os.PathLike | Mapping) else given
+    return given if isinstance(given, Iterable) and not isinstance(given, str | Mapping) else [given]
 
 
 def require_positive(k: int) -> None:
@@ -82,7 +83,8 @@ class Session:
         self.progress = progress
         self.encoder = encoder
         self.scheduler = scheduler or os.environ.get("HRMATCH_SCHEDULER")
-        self._scorers: dict[tuple[str, str, str, datetime.date], Scorer] = {}
+        self._scorers: dict[Hashable, Scorer] = {}
+        self.classifiers = Classifiers(self.store)
 
     def __enter__(self) -> Self:
         return self
@@ -98,8 +100,11 @@ class Session:
     def scorer(self, taxonomy: Taxonomy, costs: CostsName = None, as_of: Day = None) -> Scorer:
         """The last few scorers are kept, and with them the paths that they have found."""
         model, day = self.costs_of(costs), day_of(as_of)
-        key = (taxonomy.version, model.name, model.version, day)
-        scorer = self._scorers.get(key) or Scorer(taxonomy, model, day)
+        state = self.classifiers.state()
+        key = (taxonomy, model.name, model.version, day, state)
+        trained = partial(self.classifiers.trained, taxonomy) if state else None
+        scorer = self._scorers.get(key) or Scorer(taxonomy, model, day, trained)
+        scorer.classifier_version  # noqa: B018  a classifier that has a weight is loaded now, under the caller's snapshot
         self._scorers = dict(list(self._scorers.items())[-7:]) | {key: scorer}
         return scorer
 
