@@ -9,13 +9,14 @@ import numpy as np
 from hrmatch.encoding.words import stems
 from hrmatch.extraction.boilerplate import Boilerplate
 from hrmatch.extraction.context import priority_at
+from hrmatch.extraction.gender import ungendered
 from hrmatch.extraction.levels import find_levels, title_seniority
 from hrmatch.extraction.linker import Linker
 from hrmatch.extraction.passages import clauses, heading_kind, sectioned, sentences
 from hrmatch.extraction.patterns import cue, pattern
 from hrmatch.extraction.reading import Reading
 from hrmatch.extraction.requirements import Clause, of_clause, of_education, of_role
-from hrmatch.extraction.roles import title_in
+from hrmatch.extraction.roles import title_among, title_in
 from hrmatch.extraction.theme import Theme
 from hrmatch.profiles import Chunk, Priority, Record
 
@@ -24,15 +25,20 @@ _BENEFIT_OF_DOUBT = 0.08  # a lost requirement does more harm than a stray sente
 _CREDENTIAL_LEAN = 0.35
 _CERTAIN = 0.25  # the leaning from which a clause counts in full
 _TITLE_WEIGHT = 2.0
+_SOUGHT = re.compile(r"(?:[\w#+./*()-]+\s){0,5}[\w#+/-]+")
 
 
 def read_advert(record: Record, linker: Linker, boilerplate: Boilerplate) -> Reading:
-    mend = linker.speller.for_document(record.text)
+    spell = linker.speller.for_document(record.text)
+
+    def mend(text: str) -> str:
+        return ungendered(spell(text), titled=False)
+
     title, body = _title_and_body(record, linker, mend)
     found = list(_clauses(body, linker, mend))
     meanings = linker.meanings([clause.text for clause in found])
     leanings = boilerplate.leanings([clause.text for clause in found], meanings.vectors)
-    credentials = np.array([_names_credential(clause.text, linker) for clause in found])
+    credentials = np.array([_names_credential(clause) for clause in found])
     leanings = _in_context(found, leanings) + _BENEFIT_OF_DOUBT + _CREDENTIAL_LEAN * credentials
     kept = np.flatnonzero(leanings > 0)
     about_work, certainty = [found[place] for place in kept], np.minimum(leanings[kept] / _CERTAIN, 1)
@@ -71,22 +77,27 @@ def _title_and_body(record: Record, linker: Linker, mend: Callable[[str], str]) 
     """The `title` field, else the first opening line that is short and names a job, else whom "we are looking for"."""
     lines = [line for line in record.text.splitlines() if line.strip()]
     for number, line in enumerate(lines[:4]):
-        text = re.sub(r"(?i)^\W*(?:job\s)?(?:title|position|vacancy|role)\s*:", "", line).strip()
+        label, _, rest = line.partition(":")
+        text = (rest if pattern("titles", "label").fullmatch(label.strip(" \t*#-•")) else line).strip()
         if record.title and text.casefold() == record.title.casefold():
             return record.title, "\n".join(lines[:number] + lines[number + 1 :])
         if _heading(line, linker) or pattern("layout", "bullet").match(line):
             break
-        named = "" if record.title else title_in(mend(text), linker)
+        _, named = (not record.title and title_among([(0, mend(text))], linker, number == 0)) or (0, "")
         if (
             named
             and len(text.split()) <= 8
             and not any(cue(c).search(text) for c in ("knowing", "required", "preferred"))
         ):
-            only_title = len(text.split()) <= len(named.split()) + 2
+            only_title = len(mend(text).split()) <= len(named.split()) + 2
             return (text.strip(" .") if only_title else named), "\n".join(lines[:number] + lines[number + only_title :])
     opening = sentences(lines[0])[0] if lines and not record.title else ""
     named = title_in(opening, linker) if len(opening.split()) <= 5 else ""
-    sought = (title_in(said["sought"], linker) for said in pattern("titles", "hiring").finditer(record.text, 0, 1500))
+    sought = (
+        title_in(ungendered(words[0]), linker)
+        for said in pattern("titles", "hiring").finditer(record.text, 0, 1500)
+        if (words := _SOUGHT.match(record.text, said.end()))
+    )
     return record.title or named or next(filter(None, sought), ""), record.text
 
 
@@ -96,6 +107,8 @@ def _heading(line: str, linker: Linker) -> str | None:
     A job title is none: "BENEFITS ANALYST" does not open a list of benefits.
     """
     words = line.split()
+    if kind := heading_kind(line, "advert_phrases"):
+        return kind
     if words and linker.is_title_head(words[-1]):
         return None
     kind = heading_kind(line, "advert_headings")
@@ -124,11 +137,12 @@ def _clauses(body: str, linker: Linker, mend: Callable[[str], str]) -> Iterator[
             text = mend(quote)
             if (said := frozenset(stems(text))) not in seen:
                 seen.add(said)
-                yield Clause(quote, text, heading, number, whole, usual, ignored)
+                named = linker.named_in(text, "skills" if len(text.split()) <= 3 else "")
+                yield Clause(quote, text, heading, number, whole, usual, ignored, named)
 
 
-def _names_credential(text: str, linker: Linker) -> bool:
-    return bool(find_levels(text, "education")) or any(link.facet == "licences" for link in linker.named_in(text))
+def _names_credential(clause: Clause) -> bool:
+    return bool(find_levels(clause.text, "education")) or any(link.facet == "licences" for link in clause.named)
 
 
 def _in_context(found: Sequence[Clause], leanings: np.ndarray) -> np.ndarray:

@@ -17,14 +17,18 @@ _RIDGE = 0.4
 
 
 class Boilerplate:
-    """Ridge regression on meaning and words, fitted to the shipped examples, so it suits any encoder."""
+    """Ridge regression on meaning and words, fitted to the shipped examples, so it suits any encoder.
 
-    def __init__(self, taxonomy: Taxonomy, encoder: Encoder) -> None:
+    The examples are English, so for another language it goes by meaning alone.
+    """
+
+    def __init__(self, taxonomy: Taxonomy, encoder: Encoder, is_english: bool) -> None:
         examples = tomllib.loads(shipped("kb", "language", "advert-sentences.toml").read_text(encoding="utf-8"))
         work, other = (examples[kind].strip().splitlines() for kind in ("work", "other"))
         skills = sorted(c.label for c in taxonomy.concepts if c.core and c.facet == "skills")
         texts = [*other, *work, *skills[:: len(skills) // _SKILL_EXAMPLES]]
-        self._columns = {word: column for column, word in enumerate(sorted(set().union(*map(_stems, other + work))))}
+        known = set().union(*map(_stems, other + work)) if is_english else set()
+        self._columns = {word: column for column, word in enumerate(sorted(known))}
         features = self._features(texts, embed(texts, encoder))
         targets = np.where(np.arange(len(texts)) < len(other), -1.0, 1.0)
         kernel = features @ features.T + _RIDGE * np.eye(len(texts))

@@ -29,7 +29,7 @@ def is_denied(text: str, link: Link) -> bool:
         between = text[denial.end() : link.start]
         if denial.start() >= start and len(between.split()) <= 7:
             return True
-        in_list = re.fullmatch(r"[^;:]*", between) and not re.search(r"(?i)\bbut\b", between)
+        in_list = re.fullmatch(r"[^;:]*", between) and not cue("contrast").search(between)
         if in_list and len(between.split()) <= 9 and cue("alternative").search(text, start, end):
             return not cue("preferred").search(text, start, end)
     return False
@@ -52,7 +52,8 @@ def priority_at(text: str, place: int, usual: Priority) -> Priority:
 
 
 def _closes(text: str, end: int) -> bool:
-    return bool(re.match(r"\s*(?:$|[,;.)!]|(?:and|but|for)\b)", text[end:]))
+    rest = text[end:].lstrip()
+    return rest[:1] in ",;.)!" or any(cue(name).match(rest) for name in ("conjunction", "contrast", "purpose"))
 
 
 def level_at(text: str, link: Link, peers: Sequence[Link]) -> int | None:
@@ -63,7 +64,7 @@ def level_at(text: str, link: Link, peers: Sequence[Link]) -> int | None:
     if not levels:
         return None
     if link.facet == "skills":
-        before = [v for v in levels if re.fullmatch(r"\s(?:\w+\s(?:of|in|with)\s|in\s)?", text[v.end : link.start])]
+        before = [v for v in levels if _leads_to_skill(text[v.end : link.start])]
         after = [v for v in levels if v.start > link.end and re.fullmatch(r"\s?[(:–-]\s?", text[link.end : v.start])]
         return (before + after)[0].value if before + after else None
     others = [peer for peer in peers if peer.facet == "languages" and peer.start != link.start]
@@ -80,11 +81,16 @@ def level_at(text: str, link: Link, peers: Sequence[Link]) -> int | None:
     return next((found[0].value for found in preferences if found), None)
 
 
+def _leads_to_skill(gap: str) -> bool:
+    return gap[:1].isspace() and (len(gap) == 1 or bool(cue("level_in").fullmatch(gap[1:])))
+
+
 def months_at(text: str, link: Link) -> int | None:
     """The duration that governs a link: "3 years of Java or Go", "Java (3 years)"."""
     found = durations(text)
     for months, (start, _) in found:
-        if start >= link.end and re.fullmatch(r"\s?(?:[(:–-]|for)\s?", text[link.end : start]):
+        gap = text[link.end : start].strip()
+        if start >= link.end and (gap in ("(", ":", "–", "-") or cue("lasting").fullmatch(gap)):
             return months
     before = [(months, end) for months, (_, end) in found if end <= link.start and text[end : end + 1] not in ")"]
     if before and len(text[before[-1][1] : link.start].split()) <= 12:
@@ -98,7 +104,9 @@ def alternatives(text: str, links: Sequence[Link]) -> list[list[Link]]:
     for link in sorted(links, key=lambda link: link.start):
         last = runs[-1][-1] if runs else None
         gap = text[last.end : link.start] if last else ""
-        joined = re.search(r"[,/]|\b(?:or|and)\b", gap) and len(gap.split()) <= 4
+        joined = len(gap.split()) <= 4 and (
+            re.search(r"[,/]", gap) or cue("alternative").search(gap) or cue("conjunction").search(gap)
+        )
         if (
             last
             and last.facet == link.facet
@@ -115,10 +123,10 @@ def _split_run(text: str, run: list[Link]) -> list[list[Link]]:
     if cue("examples").search(text[max(run[0].start - 24, 0) : run[0].start]):
         return [run]
     gaps = [text[left.end : right.start] for left, right in pairwise(run)]
-    is_open = bool(re.match(r",?\sor\s", text[run[-1].end :]))
+    is_open = bool(cue("alternative").match(text[run[-1].end :].lstrip(", ")))
     groups = [[run[-1]]]
     for link, gap in zip(run[-2::-1], gaps[::-1], strict=True):
-        is_open = bool(cue("alternative").search(gap)) or (is_open and not re.search(r"\band\b", gap))
+        is_open = bool(cue("alternative").search(gap)) or (is_open and not cue("conjunction").search(gap))
         if is_open:
             groups[0].insert(0, link)
         else:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from hrmatch.encoding.words import language
+from hrmatch.encoding.languages import language
 from hrmatch.errors import InputError
 
 

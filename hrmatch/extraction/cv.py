@@ -11,13 +11,14 @@ import numpy as np
 from hrmatch.encoding.words import stems
 from hrmatch.extraction.context import is_denied, level_at, months_at, segment_at
 from hrmatch.extraction.dates import Period, durations, expiry, last_day, months_covered, without_dates
+from hrmatch.extraction.gender import ungendered
 from hrmatch.extraction.identity import redact
 from hrmatch.extraction.levels import find_levels, title_seniority
 from hrmatch.extraction.linker import Link, Linker
 from hrmatch.extraction.passages import Line, clauses, elements, heading_kind, sectioned, sentences
 from hrmatch.extraction.patterns import cue, pattern
 from hrmatch.extraction.reading import Reading
-from hrmatch.extraction.roles import Role, find_roles
+from hrmatch.extraction.roles import WORKING, Role, find_roles
 from hrmatch.profiles import UNLINKED, Chunk, Item, Record, Section
 from hrmatch.taxonomy.concepts import UNSTATED_FIELD
 
@@ -52,12 +53,16 @@ class Sighting(NamedTuple):
     expires: datetime.date | None = None
 
 
+def redacted(record: Record, linker: Linker) -> str:
+    return redact(record.text, record.name, linker.is_about_work, linker.is_ordinary)
+
+
 def read_cv(record: Record, linker: Linker, today: datetime.date) -> Reading:
-    text = redact(record.text, record.name, linker.is_about_work, linker.speller.knows)
+    text = redacted(record, linker)
     mend = linker.speller.for_document(text)
     quoted = list(sectioned(f"{record.title}\n{text}", lambda line: heading_kind(mend(line), "cv_headings")))
     quoted = [line for line in quoted if line.heading != "private"]
-    lines = [Line(mend(line.text), line.heading) for line in quoted]
+    lines = [Line(ungendered(mend(line.text), line.heading in WORKING), line.heading) for line in quoted]
     roles = find_roles(lines, linker, today)
     passages = list(_passages(quoted, lines, roles))
     chunked = _distinct(passages)
@@ -90,6 +95,7 @@ def read_cv(record: Record, linker: Linker, today: datetime.date) -> Reading:
         ],
         vectors=linker.stored(np.concatenate([titles.vectors[first], meanings.vectors])),
         stems={word: math.log1p(count) for word, count in counts.items()},
+        headline=lines[0].text if lines and not lines[0].heading else "",
         occupation=next((titles.links[place][0].concept for place in latest if titles.links[place]), ""),
         seniority=_seniority(roles, [titled[place] for place in foremost]),
     )

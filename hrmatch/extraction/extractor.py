@@ -2,27 +2,29 @@
 
 import datetime
 import re
-from collections import Counter
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache
 
 import numpy as np
 from msgspec.structs import replace
 
 from hrmatch.encoding.encoder import Encoder
 from hrmatch.encoding.frequencies import emphasis_of
-from hrmatch.encoding.words import language, stop_words, word_key, words
+from hrmatch.encoding.languages import ENGLISH, UNRECOGNISED, has_patterns, language
+from hrmatch.encoding.words import normalised, reading_in, word_key
 from hrmatch.errors import InputError
 from hrmatch.extraction.advert import read_advert
 from hrmatch.extraction.boilerplate import Boilerplate
 from hrmatch.extraction.corrections import corrected_items, corrected_requirements, corrected_terms
 from hrmatch.extraction.countries import country_codes
-from hrmatch.extraction.cv import read_cv
+from hrmatch.extraction.cv import read_cv, redacted
+from hrmatch.extraction.detection import language_of
 from hrmatch.extraction.levels import title_seniority
 from hrmatch.extraction.linker import Linker
 from hrmatch.extraction.merging import merged_items, merged_requirements
 from hrmatch.extraction.reading import Reading
 from hrmatch.extraction.structured import items_of, requirements_of, resolve
+from hrmatch.extraction.title_words import with_title_words
 from hrmatch.profiles import FACETS, SENIORITIES, UNLINKED, Correction, Item, Kind, Profile, Record
 from hrmatch.taxonomy.taxonomy import Taxonomy
 
@@ -34,17 +36,35 @@ _LONG_GAP = re.compile(r"[^\S\n]{5,}")
 
 class Extractor:
     def __init__(self, taxonomy: Taxonomy, encoder: Encoder) -> None:
-        self.linker = Linker(taxonomy, encoder)
+        self.linker_in = cache(lambda code: Linker(taxonomy, encoder, code))
+        self.linker = self.linker_in(ENGLISH)
+        self._boilerplate = cache(lambda is_english: Boilerplate(taxonomy, encoder, is_english))
 
-    @cached_property
-    def _boilerplate(self) -> Boilerplate:
-        return Boilerplate(self.linker.taxonomy, self.linker.encoder)
+    def redacted(self, record: Record) -> str:
+        """A CV's text without its owner's name, contact details, sex, age and nationality."""
+        code = language_of(record.text)
+        with reading_in(code):
+            return redacted(_tidied(record), self.linker_in(code))
 
     def profile(
-        self, record: Record, kind: Kind, today: datetime.date, corrections: Sequence[Correction] = ()
+        self,
+        record: Record,
+        kind: Kind,
+        today: datetime.date,
+        corrections: Sequence[Correction] = (),
+        was_english: bool = False,
     ) -> Profile:
-        """`today` is the day of import, which fixes what "present" means."""
-        reading = self._read(record, kind, today)
+        """`today` is the day of import, which fixes what "present" means.
+
+        A stored record that `was_english` when it was last read is never held back for its language, only flagged.
+        """
+        code = language_of(record.text)
+        if objection := self._objection(code):
+            if not was_english:
+                raise InputError(objection)
+            code, record = ENGLISH, replace(record, warnings=(*record.warnings, objection))
+        with reading_in(code):
+            reading = self._read(_tidied(record), kind, today, self.linker_in(code))
         terms = corrected_terms(record.terms, corrections)
         emphasis = {word_key(word): weight for word, weight in reading.stems.items() if not word.isdigit()}
         keys = sorted(emphasis)
@@ -61,7 +81,11 @@ class Extractor:
             seniority=SENIORITIES.index(terms.seniority) if terms.seniority else reading.seniority,
             complete=tuple(facet for facet in FACETS if any(entry.facet == facet for entry in record.entries)),
             course=record.course,
+            language=code,
+            category=record.category if kind == "job" else "",
         )
+        with reading_in(code):
+            profile = with_title_words(profile, reading.headline)
         if kind == "job":
             stated = [*reading.requirements, *requirements_of(record.entries, self.linker)]
             requirements = merged_requirements(corrected_requirements(stated, corrections, self.linker))
@@ -76,19 +100,27 @@ class Extractor:
             )
         return replace(profile, warnings=(*record.warnings, *_warnings(record, kind, profile)))
 
-    def _read(self, record: Record, kind: Kind, today: datetime.date) -> Reading:
+    def _objection(self, code: str) -> str | None:
+        understood = self.linker.taxonomy.languages
+        if code in understood or (code == UNRECOGNISED and len(understood) > 1):
+            return None
+        remedy = (
+            'Run `pip install "hrmatch[transformers]"` and `hrmatch encoder use multilingual`, or add'
+            if len(understood) == 1
+            else "Choose another with `hrmatch encoder use MODEL`, or add"
+        )
+        return (
+            f"The text is in {language(code)['name']}, which this workspace's encoder does not understand, "
+            f"so it would rank unfairly low. {remedy} an English translation."
+        )
+
+    def _read(self, record: Record, kind: Kind, today: datetime.date, linker: Linker) -> Reading:
         if not record.text.strip():
-            named = self.linker.named_title(record.title) if kind != "course" else None
+            named = linker.named_title(record.title) if kind != "course" else None
             return Reading(occupation=named.concept if named else "", seniority=title_seniority(record.title))
-        if foreign := _foreign_language(record.text):
-            raise InputError(
-                f"The text is in {foreign}, and only English is understood, so it would rank unfairly low. "
-                "Add an English translation, or give its facts as a structured record."
-            )
-        record = replace(record, text=_LONG_GAP.sub("    ", record.text))
         if kind == "job":
-            return read_advert(record, self.linker, self._boilerplate)
-        return read_cv(record, self.linker, today)
+            return read_advert(record, linker, self._boilerplate(linker.language == ENGLISH))
+        return read_cv(record, linker, today)
 
     def _implied(self, items: Sequence[Item]) -> list[Item]:
         return [
@@ -107,19 +139,19 @@ class Extractor:
         ]
 
 
-def _foreign_language(text: str) -> str | None:
-    counts = Counter(word.lower() for word in text.split())
-    english = sum(count for word, count in counts.items() if word in stop_words() and len(word) > 1 and word != "in")
-    hits = {name: sum(counts[word] for word in common.split()) for name, common in language()["foreign"].items()}
-    likeliest = max(hits, key=hits.__getitem__)
-    if hits[likeliest] >= 3 and hits[likeliest] > 2 * english:
-        return likeliest
-    letters = "".join(words(text))
-    return "a script other than Latin" if sum(c > "\u036f" for c in letters) > 0.6 * len(letters) > 20 else None
+def _tidied(record: Record) -> Record:
+    text = _LONG_GAP.sub("    ", normalised(record.text).replace("\u00a0", " ").replace("\u202f", " "))
+    return replace(record, text=text, title=normalised(record.title))
 
 
 def _warnings(record: Record, kind: Kind, profile: Profile) -> list[str]:
     warnings = []
+    if not has_patterns(profile.language):
+        warnings.append(
+            f"Read by meaning alone, as it is in {language(profile.language)['name']}: degrees, level words, years of "
+            f"experience, denials and {'what is only preferred' if kind == 'job' else 'gendered words'} were not "
+            "recognised. Check it with `hrmatch show`."
+        )
     if kind == "job" and len(profile.requirements) < _THIN and not (record.entries and profile.requirements):
         warnings.append("Thin advert: it asks for almost nothing, so its scores say little.")
     if kind == "cv" and len(profile.items) < _THIN and not (record.entries and profile.items):

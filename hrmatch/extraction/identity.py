@@ -2,60 +2,92 @@
 
 import re
 from collections.abc import Callable
+from functools import cache
 
-from hrmatch.encoding.words import language
+from hrmatch.encoding.languages import language, own_tables
+from hrmatch.encoding.words import current_language, normalised
+from hrmatch.extraction.naming import Lexicon, names_in
 from hrmatch.extraction.passages import heading_kind
-from hrmatch.extraction.patterns import pattern
+from hrmatch.extraction.patterns import compiled, pattern
 
-_HEADER_LINES = 4
-_NAME_WORD = re.compile(r"[^\W\d_]+(?:[-'’][^\W\d_]+)*\.?")
+_MOST_NAMES = 20
+_PART = r"[^|•;\n]"
+_OPENS_PART = r"(?:^|(?<=[|•;,.]\s)|(?<=\s\s)|(?<=\t)|(?<=^[-–*]\s))"
+
+
+@cache
+def _labelled() -> dict[str, re.Pattern[str]]:
+    """Labels count in every language at once: a form in one language is often filled in in another."""
+    label, telling, name = (
+        "|".join(own["identity"][key] for own in own_tables().values() if key in own.get("identity", ()))
+        for key in ("label", "telling_label", "name_label")
+    )
+    sources = {
+        "name": rf"{_OPENS_PART}(?:{name})(?:\ ?[,/]\ ?(?:{name}))?(?:\ {{0,4}}[:\t]|\ [-–]\ |\ {{2}}|$)\s{{0,6}}"
+        rf"(?P<name>(?:[^|•;,:\n\t]|,\ (?=[^\W\d]+$)){{1,60}}?)(?=\ ?(?:$|[|•;,\t]|\ \ |(?<=\w{{4}})\.|\ and\s|\ \w+\ ?:))",
+        "fact": rf"{_OPENS_PART}(?:{label}|{telling})\.?\ {{0,4}}[:\t](?!\ *$){_PART}*",
+        "cell": rf"^(?:{telling})\ ?:?\ *\n(?P<value>.{{1,40}})$",
+    }
+    return {kind: compiled(source, re.MULTILINE) for kind, source in sources.items()}
 
 
 def redact(text: str, name: str, about_work: Callable[[list[str]], bool], ordinary: Callable[[str], bool]) -> str:
     """`about_work` tells a headline from a name; `ordinary` tells which of a name's words mean something else too."""
-    names = [name, *(match["name"] for match in pattern("identity", "name_label").finditer(text))]
-    for kind in ("name_label", "contact", "detail"):
-        text = pattern("identity", kind).sub("", text)
-    lines = [line for line in pattern("identity", "document_title").sub("", text, count=1).splitlines() if line.strip()]
-    for number, line in enumerate(lines[:_HEADER_LINES]):
-        if heading_kind(line, "cv_headings"):
-            break
-        lead = pattern("identity", "header_break").split(pattern("identity", "personal").sub("", line).strip(" ."))[0]
-        words = lead.split()
-        doubtful = number == 0 and len(words) > 1 and not any(names) and all(word[0].isupper() for word in words)
-        if _could_be_name(words) and not about_work(words) and (doubtful or not all(map(ordinary, words))):
-            names.append(lead)
-            break
-    text = "\n".join(lines)
-    for found in filter(None, map(str.strip, names)):
+    lexicon = Lexicon(about_work, ordinary)
+    text = "\n".join(filter(None, map(str.strip, normalised(text).splitlines())))
+    text = _labelled()["cell"].sub(lambda cell: cell["value"] * bool(heading_kind(cell["value"], "cv_headings")), text)
+    names = [normalised(name)]
+    for label in (_labelled()["name"], pattern("identity", "introduction")):
+        names += [match["name"] for match in label.finditer(text)]
+        text = label.sub("", text)
+    lines = pattern("identity", "document_title").sub("", text, count=1).splitlines()
+    bare = [_without_details(line, lexicon) for line in lines]
+    names += names_in(lines, bare, any(names), lexicon)
+    text = "\n".join(bare)
+    for found in sorted(set(names[:_MOST_NAMES]), key=lambda found: (-len(found), found)):
         text = _without_name(text, found, ordinary)
-    neutral = language()["identity"]["neutral"]
+    neutral = language(current_language())["identity"]["neutral"]
     text = re.sub(rf"(?i)\b(?:{'|'.join(neutral)})\b", lambda match: neutral.get(match[0].lower(), ""), text)
     text = pattern("identity", "personal").sub("", text)
     return "\n".join(_tidy(line) for line in text.splitlines() if any(map(str.isalnum, line)))
 
 
-def _could_be_name(words: list[str]) -> bool:
-    proper = [word for word in words if not pattern("identity", "particles").fullmatch(word)]
-    one_case = len({word[0].islower() for word in proper}) == 1
-    return 0 < len(proper) <= 4 and one_case and all(_NAME_WORD.fullmatch(word) for word in words)
+def _without_details(line: str, lexicon: Lexicon) -> str:
+    """In "34 years old, married, Polish", the word that is left is one more detail."""
+    line = _labelled()["fact"].sub("", pattern("identity", "contact").sub("", line))
+    rest, found = pattern("identity", "detail").subn("", line)
+    if not found or len(line.split()) > 12:
+        return rest
+    parts = re.split(r"([,|•·;]|\s[-–]\s)", rest)
+    return "".join(p for p in parts if not p.strip(" .").isalpha() or lexicon.about_work([p.strip(" .")]))
 
 
 def _without_name(text: str, name: str, ordinary: Callable[[str], bool]) -> str:
     """Remove the whole name, and its parts where they cannot be ordinary words: Mr Baker, but not baker."""
-    parts = [part.strip(".,") for part in name.split()]
-    text = re.sub(r"(?i)(?<!\w)" + r"[\s.,]+".join(map(re.escape, parts)) + r"(?:['’]s)?(?!\w)", "", text)
+    parts = list(filter(None, (part.strip(".,") for part in name.split()[:12])))
+    ending = r"(?:['’]s)?(?!\w)"
+    if len(parts) > 1:
+        for order in (parts, [parts[-1], *parts[:-1]], [parts[0], parts[-1]]):
+            gap = r"[\s.,]+" if order is parts else r",? "
+            text = re.sub(r"(?i)(?<!\w)" + gap.join(map(re.escape, order)) + ending, "", text)
     for start in range(1, len(parts) - 1):
-        text = re.sub(r"(?<!\w)" + r"\s+".join(map(re.escape, parts[start:])) + r"(?:['’]s)?(?!\w)", "", text)
+        text = re.sub(r"(?<!\w)" + r"\s+".join(map(re.escape, parts[start:])) + ending, "", text)
     for part in (part for part in parts if len(part) > 1 and not pattern("identity", "particles").fullmatch(part)):
-        word = f"(?:{re.escape(part.title())}|{re.escape(part.upper())}|{re.escape(part)})"
-        alone = rf"(?<!\w){word}(?:['’]s)?(?!\w)"
-        as_person = (
-            rf"\b(?:Mrs?|Ms|Miss|Mx|Dr)\.?\s{alone}|(?:^|(?<=\.\s)){word}(?:['’]s\b|(?=\s(?:is|has|was|\w+ed)\b))"
-        )
-        text = re.sub(as_person if ordinary(part) else f"{as_person}|{alone}", "", text, flags=re.MULTILINE)
+        is_ordinary = ordinary(part) or part.lower() == part.upper()  # a script without capitals shows no names
+        word = rf"(?<!\w)(?:{re.escape(part.title())}|{re.escape(part.upper())}|{re.escape(part)}){ending}"
+        text = re.sub(word, _if_person if is_ordinary else "", text)
+        if len(parts) == 1 and not ordinary(part):
+            text = re.sub(rf"(?im)^{re.escape(part)}(?!\w)", "", text)
     return text
 
 
+def _if_person(word: re.Match[str]) -> str:
+    """Nothing, after "Mr" or as the subject of a sentence; else the word."""
+    before, after = word.string[max(word.start() - 12, 0) : word.start()], word.string[word.end() : word.end() + 30]
+    opens = not before or before.endswith(("\n", ". "))
+    acts = word[0].endswith(("'s", "’s")) or pattern("identity", "acts").match(after)
+    return "" if (opens and acts) or pattern("identity", "honorific").search(before) else word[0]
+
+
 def _tidy(line: str) -> str:
-    return re.sub(r"^(?:[\s,|;:]|\.(?!\w))+|[\s|]+$", "", line)
+    return re.sub(r"^(?:[\s,|;:]|\.(?!\w))+", "", line).rstrip(" \t|")

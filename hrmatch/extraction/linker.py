@@ -11,14 +11,27 @@ import numpy as np
 
 from hrmatch.encoding.encoder import Encoder
 from hrmatch.encoding.frequencies import common_words, rarity
+from hrmatch.encoding.languages import ENGLISH, has_patterns
 from hrmatch.encoding.space import project
-from hrmatch.encoding.words import WORD, stems, stop_words, word_keys, words
-from hrmatch.extraction.dates import without_dates
+from hrmatch.encoding.words import (
+    WORD,
+    current_language,
+    fold,
+    normalised,
+    reading_in,
+    stems,
+    stop_words,
+    word_keys,
+    word_list,
+    words,
+)
+from hrmatch.extraction.dates import is_month, without_dates
+from hrmatch.extraction.gender import ungendered
 from hrmatch.extraction.levels import find_levels
 from hrmatch.extraction.mentions import Mention, MentionFinder, tokens_of
 from hrmatch.extraction.passages import is_list
 from hrmatch.extraction.patterns import cue, pattern, patterns
-from hrmatch.extraction.spelling import Speller
+from hrmatch.extraction.spelling import Speller, Vocabulary
 from hrmatch.profiles import UNLINKED, Facet
 from hrmatch.taxonomy.concepts import CORE
 from hrmatch.taxonomy.names import Standing, is_filler
@@ -63,12 +76,14 @@ class Linker:
 
     def __init__(self, taxonomy: Taxonomy, encoder: Encoder, language: str = "en") -> None:
         self.taxonomy, self.encoder, self.language = taxonomy, encoder, language
-        self.finder = MentionFinder(taxonomy)
-        self.ranker = SemanticRanker(taxonomy.semantics, encoder)
+        self.finder = MentionFinder(taxonomy, language)
+        self.ranker = SemanticRanker(taxonomy.semantics, encoder, taxonomy)
 
     @cached_property
-    def speller(self) -> Speller:
-        return Speller({word for c in self.taxonomy.concepts for word in WORD.findall(" ".join(c.names).lower())})
+    def speller(self) -> Speller | Vocabulary:
+        concepts = self.taxonomy.concepts_in(self.language)
+        known = {word for concept in concepts for word in WORD.findall(" ".join(concept.names).lower())}
+        return Speller(known) if self.language == ENGLISH else Vocabulary(known, self.language)
 
     @cached_property
     def _title_words(self) -> tuple[set[str], set[str]]:
@@ -86,15 +101,41 @@ class Linker:
         products = {
             c.label.lower() for c in self.taxonomy.concepts if c.core and c.facet == "skills" and not c.ambiguous
         }
-        usual = {word for word in heads if heads[word] >= others[word] / 3 and word not in stop_words()}
+        usual = {word for word in heads if heads[word] >= others[word] / 3 and word not in stop_words(ENGLISH)}
         return {word for word in usual - products if len(word) > 1 and not word.isdigit()}, set(others)
 
     def is_title_head(self, word: str) -> bool:
-        return word.lower() in self._title_words[0]
+        if self.language == ENGLISH:
+            return word.lower() in self._title_words[0]
+        is_borrowed = len(word) > 5 and word.lower() in self._title_words[0]
+        is_listed = any(pattern("titles", "head").fullmatch(part) for part in (word, word.rpartition("-")[2]))
+        return is_borrowed or is_listed or self.finder.named(word, "occupations") is not None
+
+    def is_ordinary(self, word: str) -> bool:
+        """Whether a word means something other than a person."""
+        if self.language == ENGLISH:
+            return self.speller.knows(word)
+        word = ungendered(word)
+        is_describing = pattern("titles", "describing").fullmatch(word) or find_levels(word, "languages")
+        return bool(self.speller.knows(word) or self.is_title_head(word) or is_month(word) or is_describing)
 
     def is_about_work(self, headline: list[str]) -> bool:
-        """Whether a CV's first words are a job title or a skill ("Head Baker") and not a name ("Mark Baker")."""
+        """Whether a CV's first words are a job title or a skill ("Head Baker") and not a name ("Mason Baker")."""
+        given, family = (
+            [pattern("identity", own).fullmatch(w) for w in headline] for own in ("given_names", "surnames")
+        )
+        if len(headline) > 1 and any(given) and all(map(any, zip(given, family, strict=True))):
+            return False
         text = " ".join(headline)
+        if self.language != ENGLISH:
+            text = ungendered(text)
+            if self.finder.named(text, "languages") is not None:
+                return False
+            opens_title = self.is_title_head(text.partition(" ")[0]) and not any(family[:1] + given[:1])
+            is_heading = not word_list("signs", self.language).isdisjoint(words(text))
+            if opens_title or is_heading or all(map(self.is_ordinary, headline)):
+                return True
+            return not has_patterns(self.language) and self.title_chances([text])[0] >= _SURE_TITLE
         if any(self.taxonomy.find(text, facet) is not None for facet in ("occupations", "skills", "licences")):
             return len(headline) > 1 or self.speller.knows(text)
         if not all(map(self.speller.knows, words(text))):
@@ -130,11 +171,11 @@ class Linker:
         licences = [m for m in self.finder.licences_in(tokens) if _licence_is_meant(text, m, heading)]
         titles = self.finder.names_in(tokens, "occupations")
         skills = self.finder.skills_in(text, tokens, [*licences, *titles], listed)
-        languages = [
-            mention
-            for mention in self.finder.names_in(tokens, "languages")
-            if _language_is_meant(text, mention, heading) and self.taxonomy.concepts[mention.concept].core
-        ]
+        languages: list[Mention] = []
+        for mention in reversed(self.finder.names_in(tokens, "languages")):
+            in_row = self.language != ENGLISH and languages and not text[mention.end : languages[0].start].strip()
+            if (in_row or _language_is_meant(text, mention, heading)) and self.taxonomy.concepts[mention.concept].core:
+                languages.insert(0, mention)
         skills = [m for m in skills if not any(o.start <= m.start and m.end <= o.end for o in languages)]
         return self._of([*skills, *titles, *languages, *licences])
 
@@ -194,7 +235,10 @@ class Linker:
 
     def ranked(self, facet: Facet, texts: Sequence[str], k: int) -> list[list[tuple[int, float]]]:
         """The k likeliest concepts for each text, by name and by meaning together."""
-        texts = [self.speller.for_document(text)(text) for text in texts]
+        with reading_in(self.language):
+            return self._ranked(facet, [self.speller.for_document(t)(normalised(t)) for t in texts], k)
+
+    def _ranked(self, facet: Facet, texts: Sequence[str], k: int) -> list[list[tuple[int, float]]]:
         if facet == "skills":
             said = [[link for link in self.named_in(text) if link.facet in ("skills", "languages")] for text in texts]
         else:
@@ -217,7 +261,7 @@ class Linker:
         """A list member as an unlinked phrase, unless the names found in it say all that it does."""
         start, end = span
         phrase = " ".join(cue("padding").sub("", text[start:end]).split()).strip(" .-")
-        phrase = " ".join(dropwhile(is_filler, phrase.split()))
+        phrase = " ".join(dropwhile(lambda word: is_filler(word, self.language), phrase.split()))
         inside = [link for link in named if link.start < end and start < link.end]
         said = {word for link in inside for word in words(text[link.start : link.end])}
         rest = [w for w in words(phrase) if w not in said and w not in stop_words() and not w.isdigit()]
@@ -229,7 +273,8 @@ class Linker:
 
     def phrases(self, leftovers: Sequence[Link]) -> list[Link]:
         """Unlinked phrases, each replaced by the skill that it means, unless it holds an unknown name."""
-        plain = sorted({link.label for link in leftovers if all(map(self.speller.knows, words(link.label)))})
+        labels = sorted({link.label for link in leftovers})
+        plain = [own for own in labels if self.language != ENGLISH or all(map(self.speller.knows, words(own)))]
         meant = dict(zip(plain, self.meanings(plain).links, strict=True))
         return [
             meant[link.label][0]._replace(start=link.start, end=link.end) if meant.get(link.label) else link
@@ -241,6 +286,12 @@ class Linker:
         bare = [_unranked(title) for title in titles]
         vectors, found = self._candidates("occupations", [title.lower() for title in bare], 1)
         return Meanings(vectors, [self._occupations(*pair) for pair in zip(bare, found, strict=True)])
+
+    def title_chances(self, texts: Sequence[str]) -> list[float]:
+        """For each text, the probability of the occupation that it most likely means."""
+        return [
+            max(own.values(), default=0) for own in self._candidates("occupations", [t.lower() for t in texts], 1)[1]
+        ]
 
     def _occupations(self, title: str, scores: dict[int, float]) -> list[Link]:
         """A whole name, else a name for each side of "Cook / Driver", else a long name within it, else its meaning."""
@@ -301,8 +352,12 @@ def _language_is_meant(text: str, mention: Mention, heading: str) -> bool:
     )
     if heading == "languages":
         return True
-    if word and word.lower() not in stop_words() and not any(sign.fullmatch(word) for sign in level_or_cue):
+    rest = text[mention.end :].lstrip(" -")
+    is_sign = any(sign.fullmatch(word) or (" " in (sign.match(rest) or [""])[0]) for sign in level_or_cue)
+    if word and fold(word) not in stop_words() and not is_sign:
         return False
     if any(sign.search(text) for sign in level_or_cue[:1] + level_or_cue[3:]):
         return text[mention.start].isupper() or not mention.name.spelling
-    return text[mention.start].isupper() and heading not in ("education", "experience")
+    is_asked = any(sign.search(text) for sign in level_or_cue[1:3]) or len(text.split()) <= 3
+    stands_out = text[mention.start].isupper() or (current_language() != ENGLISH and is_asked)
+    return stands_out and heading not in ("education", "experience")

@@ -6,7 +6,7 @@ from functools import cache
 from itertools import takewhile
 from typing import NamedTuple
 
-from hrmatch.encoding.words import WORD
+from hrmatch.encoding.words import WORD, current_language
 from hrmatch.extraction.passages import elements
 from hrmatch.extraction.patterns import cue
 from hrmatch.profiles import Facet
@@ -14,7 +14,6 @@ from hrmatch.taxonomy.names import Name, Standing, forms, is_filler
 from hrmatch.taxonomy.taxonomy import Taxonomy
 
 _TOKEN = re.compile(rf"['’]s\b|{WORD.pattern}|[&,;:|()\t]|\.(?=\s)|\s[-–—]\s", re.IGNORECASE)
-_JOINERS = ("and", "or", "/")
 _CONFIDENCE = {Standing.NAME: 1.0, Standing.AMBIGUOUS: 1.0, Standing.INVERTED: 0.9, Standing.HINT: 0.75}
 
 
@@ -40,28 +39,32 @@ class Mention(NamedTuple):
 
 
 def tokens_of(text: str) -> list[Token]:
+    language = current_language()
     return [
         Token("and" if match[0] == "&" else match[0], *match.span())
         for match in _TOKEN.finditer(text)
-        if not is_filler(match[0]) and match[0][0] not in "'’"
+        if not is_filler(match[0], language) and match[0][0] not in "'’"
     ]
 
 
 class MentionFinder:
-    def __init__(self, taxonomy: Taxonomy) -> None:
-        self._taxonomy = taxonomy
+    def __init__(self, taxonomy: Taxonomy, language: str) -> None:
+        self._taxonomy, self._language = taxonomy, language
         self._prefixes = cache(self._find_prefixes)
-        self._openings = cache(lambda facet: {key.partition(" ")[0] for key in taxonomy.names.get(facet, {})})
+        self._openings = cache(lambda facet: {key.partition(" ")[0] for key in self._keys(facet)})
+
+    def _keys(self, facet: Facet) -> dict[str, list[Name]]:
+        return self._taxonomy.names_in(self._language).get(facet, {})
 
     def _find_prefixes(self, facet: Facet) -> set[str]:
-        keys = self._taxonomy.names.get(facet, {})
+        keys = self._keys(facet)
         return {key[: space.end()] for key in keys for space in re.finditer(" ", key)}
 
     def names_in(self, tokens: Sequence[Token], facet: Facet) -> list[Mention]:
         """The longest names of one facet, from left to right, whatever their context."""
         found, place, openings = [], 0, self._openings(facet)
         while place < len(tokens):
-            inner, final = forms(tokens[place].word, facet == "licences")
+            inner, final = forms(tokens[place].word, facet == "licences", self._language)
             if inner not in openings and final not in openings and not final.endswith("ed"):
                 place += 1
                 continue
@@ -72,12 +75,18 @@ class MentionFinder:
         inside = [m for m in found if any(o.start < m.start and m.end <= o.end for o in found)]
         return [m for m in found if m.name.standing == Standing.NAME or m not in inside]
 
+    def named(self, text: str, facet: Facet) -> int | None:
+        """The concept of which the whole text is a name."""
+        tokens = tokens_of(text)
+        length, mention = self._longest(tokens, facet)
+        return mention.concept if mention and length == len(tokens) else None
+
     def _longest(self, tokens: Sequence[Token], facet: Facet) -> tuple[int, Mention | None]:
-        keys, prefixes = self._taxonomy.names.get(facet, {}), self._prefixes(facet)
+        keys, prefixes = self._keys(facet), self._prefixes(facet)
         prefix = ""
         best: tuple[int, Mention | None] = (0, None)
         for length, token in enumerate(tokens, 1):
-            inner, final = forms(token.word, facet == "licences")
+            inner, final = forms(token.word, facet == "licences", self._language)
             names = keys.get(prefix + final) or (
                 keys.get(f"{final[:-2]}ing") if length == 1 and final.endswith("ed") else None
             )
@@ -94,7 +103,9 @@ class MentionFinder:
         found = self.names_in(tokens, "licences")
         for mention in list(found):
             name = [token for token in tokens if mention.start <= token.start < mention.end]
-            further = (token for token in tokens if token.start >= mention.end and token.word not in (",", "and", "or"))
+            further = (
+                token for token in tokens if token.start >= mention.end and token.word != "," and not _joins(token.word)
+            )
             for code in takewhile(_is_class, further) if len(name) > 1 and _is_class(name[-1]) else ():
                 length, other = self._longest([*name[:-1], code], "licences")
                 found += [other._replace(start=code.start)] if other and length == len(name) else []
@@ -130,7 +141,7 @@ class MentionFinder:
 
     def _coordinated(self, tokens: Sequence[Token]) -> Iterator[Mention]:
         """ "Install and repair boilers" also says "install boilers"; "accounts payable and receivable" two things."""
-        for place in (place for place in range(1, len(tokens) - 1) if tokens[place].word.lower() in _JOINERS):
+        for place in (place for place in range(1, len(tokens) - 1) if _joins(tokens[place].word)):
             before = tokens[place - 1 - (tokens[place - 1].word == ",")]
             shared_tail = [before, *tokens[place + 2 : place + 6]]
             shared_head = [*tokens[max(place - 2, 0) : place - 1], *tokens[place + 1 : place + 3]]
@@ -138,6 +149,10 @@ class MentionFinder:
                 length, mention = self._longest(variant, "skills")
                 if mention and length > 1 and mention.name.standing != Standing.HINT:
                     yield mention
+
+
+def _joins(word: str) -> bool:
+    return len(word) <= 5 and bool(cue("conjunction").fullmatch(word) or cue("alternative").fullmatch(word))
 
 
 def _is_class(token: Token) -> bool:

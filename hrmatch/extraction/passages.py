@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from hrmatch.encoding.words import stems
+from hrmatch.extraction.dates import opens_with_period
 from hrmatch.extraction.patterns import pattern, patterns
 
 _MOST_WORDS = 40
@@ -18,7 +19,7 @@ class Line(NamedTuple):
 
 
 def heading_kind(line: str, table: str) -> str | None:
-    words = re.sub(r"[&/,]", " and ", line.replace("’", "'")).strip(" \t:#*_-–=.?").split()
+    words = re.sub(r"[&/,]", " and ", line.replace("’", "'")).strip(" \t:#*_-–=.?!¿¡…").split()
     if not 0 < len(words) <= 6:
         return None
     return next((kind for kind, heading in patterns(table).items() if heading.fullmatch(" ".join(words))), None)
@@ -31,7 +32,7 @@ def unwrapped(text: str) -> list[str]:
     for line in map(str.strip, text.splitlines()):
         runs_on = open_ended and pattern("layout", "runs_on").search(lines[-1][-12:])
         continues = (open_ended and line[:1].islower()) or (runs_on and line and not heading_kind(line, "cv_headings"))
-        if continues and not pattern("layout", "bullet").match(line):
+        if continues and not pattern("layout", "bullet").match(line) and (runs_on or not opens_with_period(line)):
             lines[-1] += f" {line}"
         elif line:
             lines.append(line)
@@ -50,7 +51,7 @@ def sectioned(text: str, kind_of: Callable[[str], str | None]) -> Iterator[Line]
             label, colon, rest = bare.partition(":")
             if not is_bullet and (kind := kind_of(bare)) is not None and not rest.strip():
                 heading = kind
-            elif colon and rest.strip() and (kind := kind_of(f"{label}:")):
+            elif colon and rest.strip() and (kind := kind_of(f"{label.strip()}:")):
                 yield Line(rest.strip(), kind)
             elif bare:
                 yield Line(bare, heading)
@@ -82,7 +83,12 @@ def segments(text: str) -> list[tuple[int, int]]:
 
 
 def sentences(line: str) -> list[str]:
-    return [sentence.strip() for sentence in pattern("layout", "sentence_end").split(line) if sentence.strip()]
+    ends = (
+        end
+        for end in pattern("layout", "sentence_end").finditer(line)
+        if end[0] == "\t" or not pattern("layout", "abbreviation").search(line, max(end.start() - 8, 0), end.start())
+    )
+    return [sentence for start, end in _between(ends, len(line)) if (sentence := line[start:end].strip())]
 
 
 def clauses(sentence: str) -> Iterator[str]:

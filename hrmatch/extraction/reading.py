@@ -15,5 +15,6 @@ class Reading(NamedTuple):
     vectors: np.ndarray = np.zeros(0, np.int8)
     stems: Mapping[str, float] = {}  # with the emphasis on each
     title: str = ""
+    headline: str = ""  # a CV's first line, after redaction
     occupation: str = ""
     seniority: int | None = None

@@ -27,6 +27,7 @@ class Clause(NamedTuple):
     sentence: str
     priority: Priority  # where the clause itself does not say
     ignored: bool  # its sentence lists what the employer gives, or does not ask for
+    named: Sequence[Link]
 
 
 def _requirement(links: Sequence[Link], step: Step, evidence: str) -> Requirement:
@@ -49,7 +50,7 @@ def of_role(title: str, occupations: Sequence[Link], about: Sequence[Clause], li
         (link, clause.quote)
         for clause in about
         if cue("experience").search(clause.text)
-        for link in linker.named_in(clause.text)
+        for link in clause.named
         if link.facet == "occupations"
         and cue("as_a").search(clause.text[: link.start])
         and not is_denied(clause.text, link)
@@ -67,7 +68,7 @@ def of_clause(clause: Clause, meant: Sequence[Link], certainty: float, linker: L
     about_study = _about_study(clause)
     named = [
         link
-        for link in linker.named_in(text, "skills" if len(text.split()) <= 3 else "")
+        for link in clause.named
         if link.facet != "occupations" and (link.facet != "skills" or link.start not in about_study)
     ]
     licences = [link for link in named if link.facet == "licences"]

@@ -5,14 +5,17 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from hrmatch.encoding.words import stop_words
+from hrmatch.encoding.languages import ENGLISH
+from hrmatch.encoding.words import fold, stems, stop_words
 from hrmatch.extraction.dates import Period, find_period, without_dates
 from hrmatch.extraction.linker import Linker
 from hrmatch.extraction.passages import Line
 from hrmatch.extraction.patterns import pattern
 
-_WORKING = ("", "experience", "summary")
+WORKING = ("", "experience", "summary")
 _LONGEST_HEADER = 14
+_LONGEST_TITLE = 5
+_LIKELY_TITLE = 0.3
 
 
 class Role(NamedTuple):
@@ -35,18 +38,17 @@ def find_roles(lines: Sequence[Line], linker: Linker, today: datetime.date) -> l
             beside = [n for n in (number - 1, number + 1, number - 2, number + 2) if n not in taken]
             beside = beside if len(own.split()) <= _LONGEST_HEADER or start < 3 else []
             nearby = [(n, lines[n].text) for n in beside if 0 <= n < len(lines) and _is_header(lines[n], line, today)]
-            titled = ((n, title_in(text, linker)) for n, text in ((number, own), *nearby))
-            at, title = next(((n, title) for n, title in titled if title), (number, ""))
-            if title or (line.heading in _WORKING and len(own.split()) <= _LONGEST_HEADER):
+            at, title = title_among([(number, own), *nearby], linker, line.heading in WORKING) or (number, "")
+            if title or (line.heading in WORKING and len(own.split()) <= _LONGEST_HEADER):
                 header = tuple(n for n in (at, number) if len(without_dates(lines[n].text).split()) <= _LONGEST_HEADER)
                 evidence = " ".join(lines[n].text for n in sorted({at, number}))[:200]
                 roles.append(Role(title, period, min(at, number), evidence, header))
     dated = {number for role in roles for number in (role.line, *role.header)}
     for number, line in enumerate(lines):
         is_headline = number < 2 and not line.heading
-        if number not in dated and (is_headline or (not dated and line.heading in _WORKING)):
-            lead = pattern("titles", "part_break").split(line.text)[0].partition(" with ")[0]
-            title = title_in(lead, linker)
+        if number not in dated and (is_headline or (not dated and line.heading in WORKING)):
+            lead = pattern("titles", "with").split(pattern("titles", "part_break").split(line.text)[0])[0]
+            _, title = title_among([(number, lead)], linker, is_headline) or (number, "")
             if title and len(lead.split()) <= len(title.split()) + 2 and not pattern("titles", "wish").search(lead):
                 header = (number,) if len(line.text.split()) <= len(title.split()) + 1 else ()
                 roles.append(Role(title, None, number, line.text[:200], header))
@@ -56,6 +58,30 @@ def find_roles(lines: Sequence[Line], linker: Linker, today: datetime.date) -> l
 def _is_header(line: Line, dated: Line, today: datetime.date) -> bool:
     is_short = len(line.text.split()) <= 10 and not re.search(r"[a-z]{4}\.$", line.text)
     return is_short and line.heading == dated.heading and not find_period(line.text, today)
+
+
+def title_among(lines: Sequence[tuple[int, str]], linker: Linker, guess: bool = True) -> tuple[int, str] | None:
+    """The first of some numbered lines that holds a job title, and the title.
+
+    The titles of other languages are listed in part or not at all, so there a `guess` is the part likeliest to mean one.
+    """
+    for number, text in lines:
+        if title := title_in(text, linker):
+            return number, title
+    if linker.language == ENGLISH or not guess:
+        return None
+    parts = [
+        (number, part.strip(" .-–"))
+        for number, text in lines
+        for part in pattern("titles", "part_break").split(text)[:4]
+        if 0 < len(stems(part)) <= _LONGEST_TITLE and not re.search(r"\d", part) and not _is_employer(part)
+    ]
+    chances = linker.title_chances([part for _, part in parts])
+    return parts[chances.index(max(chances))] if max(chances, default=0) >= _LIKELY_TITLE else None
+
+
+def _is_employer(part: str) -> bool:
+    return bool(pattern("titles", "employer").search(part))
 
 
 def title_in(text: str, linker: Linker) -> str:
@@ -72,7 +98,13 @@ def title_in(text: str, linker: Linker) -> str:
             first -= 1
         if first > 2 and len(part.split()) > 10:
             continue
-        if last + 2 < len(words) and words[last + 1].lower() == "of":
+        if linker.language != ENGLISH:
+            if _is_employer(" ".join(words[: heads[0] + 1])) or (
+                part.istitle() and _is_employer(part) and len(words) < 4
+            ):
+                continue
+            last = _end_of_title(words, last, linker)
+        elif last + 2 < len(words) and words[last + 1].lower() == "of":
             last += 2 + (
                 last + 3 < len(words)
                 and linker.taxonomy.find(" ".join(words[last + 2 : last + 4]), "skills") is not None
@@ -81,6 +113,18 @@ def title_in(text: str, linker: Linker) -> str:
     return ""
 
 
+def _end_of_title(words: Sequence[str], head: int, linker: Linker) -> int:
+    """Other languages go on after the head ("chef de rayon", "Fachkraft für Lagerlogistik"), until a name begins."""
+    last = head
+    for place in range(head + 1, min(head + _LONGEST_TITLE, len(words))):
+        word = words[place]
+        is_name = word.istitle() and not linker.is_ordinary(word) and fold(words[place - 1]) not in stop_words()
+        if is_name or word[0].isdigit() or _is_employer(word):
+            break
+        last = last if fold(word) in stop_words() else place
+    return last
+
+
 def _extends(word: str, linker: Linker) -> bool:
-    is_known = word.isupper() or not word.isalpha() or linker.speller.knows(word)
-    return is_known and not word.isdigit() and (word.isupper() or word.lower() not in stop_words() - {"and"})
+    is_known = word.isupper() or not word.isalpha() or linker.is_ordinary(word)
+    return is_known and not word.isdigit() and (word.isupper() or fold(word) not in stop_words() - {"and"})

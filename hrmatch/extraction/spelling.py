@@ -9,7 +9,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from hrmatch.encoding.frequencies import common_words
-from hrmatch.encoding.words import stem
+from hrmatch.encoding.words import fold, respelt, stem, stop_words, word_list
 
 _TOKEN = re.compile(r"[A-Za-z0-9]+(?:[|!][a-z]+)*")
 _NOISY = 0.06  # the share of unknown lower-case words above which a text was probably scanned
@@ -65,3 +65,18 @@ class Speller:
             if noisy or other[0] == word[0]
         ]
         return min(near)[-1] if near else None
+
+
+class Vocabulary:
+    """The words of a language for which there are no frequencies, and so no mending."""
+
+    def __init__(self, vocabulary: Iterable[str], language: str) -> None:
+        self._language = language
+        listed = stop_words(language) | word_list("signs", language)
+        self._words = {respelt(word, language) for word in (*map(fold, vocabulary), *listed)}
+
+    def knows(self, word: str) -> bool:
+        return respelt(fold(word), self._language) in self._words
+
+    def for_document(self, text: str) -> Callable[[str], str]:
+        return str

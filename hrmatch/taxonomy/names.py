@@ -4,10 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
-from hrmatch.encoding.words import WORD, american, fold, language, stem
+from hrmatch.encoding.words import WORD, fold, normalised, respelt, stem, word_list
 from hrmatch.profiles import Facet
 from hrmatch.taxonomy.concepts import Concept
 
@@ -33,29 +33,24 @@ class Name(NamedTuple):
 NameIndex = dict[Facet, dict[str, list[Name]]]
 
 
-@cache
-def _word_list(name: str) -> frozenset[str]:
-    return frozenset(language()["words"][name].split())
-
-
 def is_filler(word: str, language: str = "en") -> bool:
     """Whether names skip `word`. A capital A is a category, not an article."""
-    return language == "en" and word != "A" and word.lower() in _word_list("fillers")
+    return (len(word) > 1 or not word.isupper()) and fold(word) in word_list("fillers", language)
 
 
 @lru_cache(maxsize=200_000)
 def forms(word: str, credential: bool = False, language: str = "en") -> tuple[str, str]:
     """A word's stem, by which it matches inside a name, and its singular, by which it ends one."""
-    if language != "en":
-        return fold(word), fold(word)
-    word = american(fold(word))
-    if credential and word in _word_list("credentials"):
+    folded, word = fold(word), respelt(fold(word), language)
+    if credential and not word_list("credentials", language).isdisjoint((folded, word)):
         return "license", "license"
+    if language != "en":  # its spellings take off the plural
+        return stem(folded, language), word
     return stem(word), re.sub(r"(?<=\w{3})ies$", "y", word).removesuffix("s") if _is_plural(word) else word
 
 
 def _is_plural(word: str) -> bool:
-    return len(word) > 3 and not word.endswith(("ss", "us", "is", "ics")) and word not in _word_list("singulars")
+    return len(word) > 3 and not word.endswith(("ss", "us", "is", "ics")) and word not in word_list("singulars", "en")
 
 
 def key_of(words: Sequence[str], facet: Facet, language: str = "en") -> str:
@@ -65,8 +60,9 @@ def key_of(words: Sequence[str], facet: Facet, language: str = "en") -> str:
 
 
 def name_words(name: str, language: str = "en") -> list[str]:
-    words = WORD.findall(re.sub(r"['’]s\b", "", name).replace("&", " and "))
-    return [word for word in words if not is_filler(word, language)] or words
+    words = WORD.findall(re.sub(r"['’]s\b", "", normalised(name)).replace("&", " and "))
+    is_class = language != "en" and len(words) > 1 and words[-1].isupper()  # the DE of a driving licence
+    return [word for word in words if not is_filler(word, language) or (is_class and word is words[-1])] or words
 
 
 def index_names(concepts: Sequence[Concept], language: str = "en") -> NameIndex:
