@@ -1,6 +1,6 @@
-"""Europass CVs of version 3, as XML or JSON, as the fields of a CV in sections."""
+"""Europass CVs as the fields of a CV in sections. Version 3, as XML or JSON, is read here."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from statistics import median_low
 from typing import Any
 
@@ -20,21 +20,22 @@ _ACHIEVEMENTS = {
     "references": "references",
     "signature_equivalent": "references",
 }
-_DEGREES = {"6": "bachelor", "7": "master", "8": "doctorate"}
+DEGREES = {"6": "bachelor", "7": "master", "8": "doctorate"}
 
 
 def read_xml(data: bytes) -> Part:
-    return Part(fields_from_xml(data), data)
+    return Part(fields_from_xml(data), data, kind="cv")
 
 
 def fields_from_xml(data: bytes) -> dict[str, Any]:
     root = parse_xml(data)
-    if local_name(root) != "SkillsPassport":
-        raise InputError(
-            f"XML is read only as a Europass CV of version 3, and this is <{local_name(root)}>; "
-            "use the PDF, or export it as CSV or JSON"
-        )
-    return europass_fields(_as_json(root))
+    if local_name(root) == "SkillsPassport":
+        return europass_fields(_as_json(root))
+    if local_name(root) == "Candidate":
+        from hrmatch.documents.europass_candidate import candidate_fields
+
+        return candidate_fields(root)
+    raise InputError(f"XML is read only as a Europass CV, and this is <{local_name(root)}>; export it as CSV or JSON")
 
 
 def _as_json(element: Element) -> Any:
@@ -105,21 +106,37 @@ def _study(study: Any) -> dict[str, Any]:
         "title": dig(study, "Title"),
         "organisation": dig(study, "Organisation", "Name"),
         **_period(dig(study, "Period")),
-        "level": _DEGREES.get(str(dig(study, "Level", "Code"))) or dig(study, "Level", "Label"),
+        "level": DEGREES.get(str(dig(study, "Level", "Code"))) or dig(study, "Level", "Label"),
         "description": dig(study, "Activities"),
     }
 
 
+def overall_level(grades: Iterable[Any]) -> str | None:
+    """The median of a language's five self-assessed levels."""
+    levels = [level for level in grades if level in LADDERS["languages"].values()]
+    return median_low(levels) if levels else None
+
+
+def language_name(code: Any) -> Any:
+    """The English name for an ISO 639 code, which may end a URI. Anything else stays as it is."""
+    import pycountry
+
+    last = str(code).rpartition("/")[2].lower()
+    keys = {2: ("alpha_2",), 3: ("alpha_3", "bibliographic")}.get(len(last), ())
+    known = next(filter(None, (pycountry.languages.get(**{key: last}) for key in keys)), None)
+    return known.name.partition(" (")[0].removeprefix("Modern ") if known else code
+
+
 def _languages(linguistic: Any) -> list[dict[str, Any]]:
-    """Each language at the median of its five self-assessed levels."""
     languages = []
     for group, default in (("MotherTongue", "native"), ("ForeignLanguage", None)):
         for language in listed(dig(linguistic, group)):
             grades = dig(language, "ProficiencyLevel")
-            stated = grades.values() if isinstance(grades, Mapping) else ()
-            levels = [level for level in stated if level in LADDERS["languages"].values()]
-            if name := dig(language, "Description", "Label") or dig(language, "Description", "Code"):
-                languages.append({"language": name, "level": median_low(levels) if levels else default})
+            level = overall_level(grades.values() if isinstance(grades, Mapping) else ())
+            if name := dig(language, "Description", "Label") or language_name(
+                dig(language, "Description", "Code") or ""
+            ):
+                languages.append({"language": name, "level": level or default})
     return languages
 
 

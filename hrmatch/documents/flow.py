@@ -5,6 +5,7 @@ from typing import Literal, Protocol, TypeAlias
 
 from lxml import etree
 from msgspec import Struct
+from msgspec.structs import replace
 
 from hrmatch.documents import limits
 from hrmatch.errors import InputError
@@ -26,14 +27,31 @@ class Look(Struct, frozen=True):
     background: Colour | None = WHITE
     points: float = 11.0
     concealed: bool = False
+    transparent: bool = False
+    narrow: bool = False
+    unsure: bool = False  # the page may have a colour here, from a shape or an external style sheet
+
+    def on(self, background: Colour | None) -> "Look":
+        return replace(self, background=background, unsure=False)
 
     @property
     def hidden(self) -> bool:
-        if self.concealed or self.points < limits.SMALLEST_POINTS:
+        if self.concealed or self.transparent or self.narrow or self.points < limits.SMALLEST_POINTS:
             return True
-        if self.colour is None or self.background is None:
-            return False
-        return max(abs(a - b) for a, b in zip(self.colour, self.background, strict=True)) < limits.LEAST_CONTRAST
+        return _are_alike(self.colour, self.background)
+
+    @property
+    def doubtful(self) -> bool:
+        return self.unsure and _are_alike(self.colour, WHITE)
+
+
+UNSURE = Look(background=None, unsure=True)
+
+
+def _are_alike(one: Colour | None, other: Colour | None) -> bool:
+    if one is None or other is None:
+        return False
+    return max(abs(a - b) for a, b in zip(one, other, strict=True)) < limits.LEAST_CONTRAST
 
 
 class Dialect(Protocol):
@@ -81,6 +99,7 @@ class Flow:
         self.dialect = dialect
         self.lines: list[str] = []
         self.hidden: list[str] = []
+        self.doubtful: list[str] = []
         self._open: list[str] = []
         self._asides: list[str] = []
         self._bullet = ""
@@ -119,6 +138,8 @@ class Flow:
                 text = " "
             elif self.hidden:
                 self.hidden.append(" ")
+            if look.doubtful:
+                self.doubtful.append(f"{text} ")
             self._open.append(text)
 
     def _lines_of(self, element: Element, look: Look) -> list[str]:
@@ -126,6 +147,7 @@ class Flow:
         inner._add_content(element, look)
         inner.end_line()
         self.hidden += inner.hidden
+        self.doubtful += inner.doubtful
         return inner.lines
 
     def _add_row(self, cells: list[list[str]]) -> None:

@@ -29,4 +29,5 @@ OCR_SECONDS = 60  # for each page
 OCR_BYTES = 2048 * MEGABYTE
 
 SMALLEST_POINTS = 3.0  # smaller print counts as hidden
+NARROWEST_PERCENT = 20  # of the letters' usual width
 LEAST_CONTRAST = 24  # out of 255, in the colour channel that differs most

@@ -93,6 +93,8 @@ def _from_standard(mapping: Mapping[str, Any], kind: Kind) -> Mapping[str, Any]:
     if "SkillsPassport" in mapping:
         from hrmatch.documents.europass import europass_fields
 
+        if kind != "cv":
+            raise InputError("this is a cv; add it with the cvs")
         return europass_fields(mapping["SkillsPassport"])
     if "@type" in mapping:
         from hrmatch.documents.job_posting import is_posting, posting_fields

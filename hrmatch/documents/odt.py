@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from hrmatch.documents import limits
 from hrmatch.documents.archives import open_package
-from hrmatch.documents.flow import Element, Flow, Look, Role, collapse, hex_colour, local_name, parse_xml
+from hrmatch.documents.flow import UNSURE, Element, Flow, Look, Role, collapse, hex_colour, local_name, parse_xml
 from hrmatch.documents.results import Part, hidden_text_warnings
 from hrmatch.errors import InputError
 
@@ -21,7 +21,7 @@ _ROLES: dict[str, Role] = {
     **dict.fromkeys(("text-box", "custom-shape", "note-body"), "aside"),
     **dict.fromkeys(("annotation", "tracked-changes", "note-citation", "title", "desc", "binary-data"), "skip"),
 }
-_POINTS = re.compile(r"(\d*\.?\d+)pt")
+_AMOUNT = re.compile(r"(\d*\.?\d+)(pt|%)")
 
 
 def _attributes(element: Element) -> dict[str, str]:
@@ -40,8 +40,12 @@ class _OpenDocument:
         return collapse(raw)
 
     def look(self, element: Element, inherited: Look) -> Look:
-        if self.role(element) == "aside":
-            return Look(background=None)
+        if local_name(element) == "custom-shape":
+            inherited = UNSURE
+        elif local_name(element) == "frame":
+            inherited = Look(background=inherited.background, unsure=inherited.unsure)
+        elif local_name(element) == "section" and _attributes(element).get("display") == "none":
+            inherited = replace(inherited, concealed=True)
         chain: list[Element] = []
         name = _attributes(element).get("style-name")
         while name in self._styles and self._styles[name] not in chain:
@@ -54,20 +58,29 @@ class _OpenDocument:
 
 
 def _apply(settings: dict[str, str], look: Look) -> Look:
-    size = _POINTS.fullmatch(settings.get("font-size", ""))
+    size, width = (_AMOUNT.fullmatch(settings.get(name, "")) for name in ("font-size", "text-scale"))
     fill = settings.get("fill-color") if settings.get("fill") == "solid" else None
+    if background := hex_colour(fill or settings.get("background-color")):
+        look = look.on(background)
+    if settings.get("fill") in ("gradient", "bitmap"):
+        look = look.on(None)
+    if size:
+        look = replace(look, points=float(size[1]) * (look.points / 100 if size[2] == "%" else 1))
+    if width:
+        look = replace(look, narrow=float(width[1]) < limits.NARROWEST_PERCENT)
+    is_automatic = settings.get("use-window-font-color") == "true"
     return replace(
         look,
-        colour=hex_colour(settings.get("color")) or look.colour,
-        background=hex_colour(fill or settings.get("background-color")) or look.background,
-        points=float(size[1]) if size else look.points,
+        colour=None if is_automatic else hex_colour(settings.get("color")) or look.colour,
         concealed=look.concealed or settings.get("display") == "none",
     )
 
 
 def _page_look(styles: Element, content: Element) -> Look:
-    if next(content.iter("{*}custom-shape", "{*}rect"), None) is not None:
-        return Look(background=None)
+    shapes = (shape for root in (styles, content) for shape in root.iter("{*}custom-shape", "{*}rect"))
+    is_behind = (_attributes(own).get("run-through") == "background" for own in content.iter("{*}graphic-properties"))
+    if next(shapes, None) is not None or any(is_behind):
+        return UNSURE
     look = Look()
     for properties in styles.iter("{*}page-layout-properties", "{*}drawing-page-properties"):
         look = _apply(_attributes(properties), look)
@@ -87,4 +100,5 @@ def read_odt(data: bytes) -> Part:
     for element in content.iterchildren("{*}body"):
         body.add(element, page)
     text = "\n".join([*dict.fromkeys(margins.lines), *body.lines])
-    return Part({"text": text}, data, warnings=hidden_text_warnings(margins.hidden + body.hidden))
+    warnings = hidden_text_warnings(margins.hidden + body.hidden, margins.doubtful + body.doubtful)
+    return Part({"text": text}, data, warnings=warnings)

@@ -106,6 +106,8 @@ def _document(parcel: Parcel, part: Part, number: int) -> Document | Failure:
     label = f"{parcel.label}, {part.place}" if part.place else parcel.label
     if isinstance(part.fields, InputError):
         return Failure(label, reason_of(part.fields))
+    if part.kind not in (None, parcel.kind):
+        return Failure(label, f"this is a {part.kind}; add it with the {part.kind}s")
     try:
         record = build_record(part.fields, parcel.kind, parcel.columns if parcel.is_collection else {})
     except Exception as error:

@@ -1,4 +1,4 @@
-"""PDF files, through PDFium. It is not thread-safe: read PDFs in processes."""
+"""PDF files, through PDFium. It is not thread-safe, so only `isolation` may run this."""
 
 import re
 from contextlib import closing, suppress
@@ -9,6 +9,7 @@ import pypdfium2 as pdfium
 from hrmatch.documents import europass, limits, ocr
 from hrmatch.documents.layout import reading_order
 from hrmatch.documents.pdf_glyphs import page_spans
+from hrmatch.documents.pdf_visibility import pictures
 from hrmatch.documents.results import Part, hidden_text_warnings
 from hrmatch.documents.sections import section
 from hrmatch.errors import InputError
@@ -40,7 +41,7 @@ def _text(document: pdfium.PdfDocument) -> tuple[str, tuple[str, ...]]:
     if len(document) > limits.PDF_PAGES:
         raise InputError(f"the PDF has more than the limit of {limits.PDF_PAGES} pages; split it")
     pages: list[list[str]] = []
-    hidden: list[str] = []
+    unseen_by_page: list[list[str]] = []
     scans: list[int] = []
     for index, page in enumerate(document):
         with closing(page):
@@ -48,7 +49,8 @@ def _text(document: pdfium.PdfDocument) -> tuple[str, tuple[str, ...]]:
             if sum(len(span.text.split()) for span in spans) < _STAMP_WORDS and _is_picture(page, bool(spans)):
                 scans.append(index)
         pages.append(reading_order(spans))
-        hidden += unseen
+        unseen_by_page.append(unseen)
+    hidden = [word for index, words in enumerate(unseen_by_page) for word in _not_overleaf(words, pages, index)]
     warnings = _read_scans(document, scans, pages) + hidden_text_warnings(hidden)
     text = "\n".join(line for lines in pages for line in lines)
     if not text:
@@ -57,13 +59,21 @@ def _text(document: pdfium.PdfDocument) -> tuple[str, tuple[str, ...]]:
     return _mend_words(text), warnings
 
 
+def _not_overleaf(hidden: list[str], pages: list[list[str]], index: int) -> list[str]:
+    """A line that a page break cuts is drawn on both pages, and hides nothing where it is clipped."""
+    if not hidden:
+        return []
+    edges = [*(pages[index - 1][-2:] if index else ()), *(line for page in pages[index + 1 :][:1] for line in page[:2])]
+    shown = set(" ".join(edges).split())
+    return [word for word in hidden if word.strip() not in shown]
+
+
 def _is_picture(page: pdfium.PdfPage, has_text: bool) -> bool:
     """Whether a page is mostly an image or, having no text at all, holds an image or drawn letters."""
-    images = [item.get_bounds() for item in page.get_objects(filter=[pdfium.raw.FPDF_PAGEOBJ_IMAGE])]
-    if not has_text:
-        return bool(images) or sum(1 for _ in page.get_objects(filter=[pdfium.raw.FPDF_PAGEOBJ_PATH])) > 20
-    area = sum((right - left) * (top - bottom) for left, bottom, right, top in images)
-    return area > page.get_width() * page.get_height() / 2
+    images, is_scan = pictures(page)
+    if has_text:
+        return is_scan
+    return bool(images) or sum(1 for _ in page.get_objects(filter=[pdfium.raw.FPDF_PAGEOBJ_PATH])) > 20
 
 
 def _read_scans(document: pdfium.PdfDocument, scans: list[int], pages: list[list[str]]) -> tuple[str, ...]:

@@ -16,23 +16,22 @@ import pypdfium2.raw as raw
 from numpy.typing import NDArray
 
 from hrmatch.documents import limits
+from hrmatch.documents.directions import RIGHT_TO_LEFT, read_from_the_right
 from hrmatch.documents.layout import Span
+from hrmatch.documents.pdf_visibility import Boxes, Flags, hidden_words
+from hrmatch.documents.pdf_visual_order import visual_glyphs
 from hrmatch.errors import InputError
 
 # Distances are in line heights.
 _WORD_GAP = 0.085
 _SPAN_GAP = 1.2
 _BACK_STEP = 1.5
-_PALE = 100  # text with a colour channel above this is checked against the rendered page
-_RENDER_SIDE = 1000
 _LINE_END_HYPHEN = 0xFFFE  # or 0x02, depending on the call; a soft one has only its ink for a box
 _SOFT_HYPHEN = 0xAD
 _OVERHANGING = (ord("f"), ord("j"))
 _LEFT, _TOP, _RIGHT, _BOTTOM = range(4)
 
-Boxes = NDArray[np.float32]
 Indices = NDArray[np.intp]
-Flags = NDArray[np.bool_]
 
 
 def _untyped(function: Any, result: type, arguments: int) -> Callable[..., Any]:
@@ -61,17 +60,24 @@ def page_spans(page: pdfium.PdfPage) -> tuple[list[Span], list[str]]:
         inked = np.flatnonzero((codes > 0x20) & (codes != 0xA0))
         if not len(inked):
             return [], []
-        boxes = _boxes(text_page, handle, codes, inked)
-        upright = _upright(boxes, raw.FPDFText_GetCharAngle(text_page, int(inked[len(inked) // 2])))
-        word_starts, span_starts = _breaks(upright, spaced=np.diff(inked) > 1)
+        angle = raw.FPDFText_GetCharAngle(text_page, int(inked[len(inked) // 2]))
+        if RIGHT_TO_LEFT.search(text := _decoded(codes)):
+            glyphs = visual_glyphs(text_page, text.replace(chr(_LINE_END_HYPHEN), "-"))
+            codes[codes == _LINE_END_HYPHEN] = ord("-")
+            inked, spaced = np.array([own.index for own in glyphs]), np.array([own.after_space for own in glyphs])[1:]
+            boxes = upright = np.array([own.box for own in glyphs], np.float32)
+        else:
+            boxes, spaced = _boxes(text_page, handle, codes, inked), np.diff(inked) > 1
+            upright = _upright(boxes, angle)
+        word_starts, span_starts = _breaks(upright, spaced)
         starts = np.flatnonzero(word_starts)
         colours = np.zeros((len(starts), 4), np.uint32)
         _fill(_FILL, handle, inked[starts].tolist(), colours, 4)
         unpainted = _unpainted(text_page, inked[starts], span_starts[starts])
-    hidden = _hidden(page, _enclose(boxes, starts), _enclose(upright, starts), colours, unpainted)
-    words = _words(codes[inked], starts)
+    words = _decoded(np.insert(codes[inked], starts[1:], ord(" "))).split(" ")
+    hidden = hidden_words(page, words, _enclose(boxes, starts), _enclose(upright, starts), colours, unpainted)
     spans = _spans(words, _enclose(upright, starts), np.cumsum(span_starts[starts]), np.flatnonzero(~hidden))
-    return spans, [f"{words[index]} " for index in np.flatnonzero(hidden)]
+    return read_from_the_right(spans), [f"{words[index]} " for index in np.flatnonzero(hidden)]
 
 
 def _codes(text_page: pdfium.PdfTextPage, handle: int) -> NDArray[np.uint32]:
@@ -152,9 +158,8 @@ def _enclose(boxes: Boxes, starts: Indices) -> Boxes:
     return np.column_stack((low[:, _LEFT], high[:, _TOP], high[:, _RIGHT], low[:, _BOTTOM]))
 
 
-def _words(codes: NDArray[np.uint32], starts: Indices) -> list[str]:
-    text = np.insert(codes, starts[1:], ord(" ")).astype("<u4").tobytes().decode("utf-32-le", "surrogatepass")
-    return text.split(" ")
+def _decoded(codes: NDArray[np.uint32]) -> str:
+    return codes.astype("<u4").tobytes().decode("utf-32-le", "surrogatepass")
 
 
 def _unpainted(text_page: pdfium.PdfTextPage, first_glyphs: Indices, starts_span: Flags) -> Flags:
@@ -164,30 +169,6 @@ def _unpainted(text_page: pdfium.PdfTextPage, first_glyphs: Indices, starts_span
         for glyph in first_glyphs[starts_span].tolist()
     ]
     return (np.array(modes) == raw.FPDF_TEXTRENDERMODE_INVISIBLE)[np.cumsum(starts_span) - 1]
-
-
-def _hidden(page: pdfium.PdfPage, boxes: Boxes, upright: Boxes, colours: NDArray, unpainted: Flags) -> Flags:
-    """Words that are tiny, off the page, or leave no mark where they stand."""
-    left, bottom, right, top = page.get_bbox()
-    hidden = upright[:, _TOP] - upright[:, _BOTTOM] < limits.SMALLEST_POINTS
-    hidden |= (boxes[:, _RIGHT] < left) | (boxes[:, _LEFT] > right)
-    hidden |= (boxes[:, _TOP] < bottom) | (boxes[:, _BOTTOM] > top)
-    doubtful = ~hidden & (unpainted | (colours[:, :3].max(axis=1) > _PALE) | (colours[:, 3] < _PALE))
-    if doubtful.any():
-        page.set_rotation(0)
-        scale = _RENDER_SIDE / max(right - left, top - bottom)
-        pixels = page.render(scale=scale, may_draw_forms=False).to_numpy()
-        frames = ((boxes - (left, top, left, top)) * (scale, -scale, scale, -scale)).clip(0)
-        for index in np.flatnonzero(doubtful):
-            hidden[index] = _is_blank(pixels, *frames[index])
-    return hidden
-
-
-def _is_blank(pixels: NDArray[np.uint8], left: float, top: float, right: float, bottom: float) -> bool:
-    """Whether the middle of a word's box is of one colour. Neighbouring lines reach into its edges."""
-    margin = (bottom - top) / 5
-    patch = pixels[int(top + margin) : int(bottom - margin) + 1, int(left) : int(right) + 1]
-    return bool(patch.size) and int(np.ptp(patch, axis=(0, 1)).max()) < limits.LEAST_CONTRAST
 
 
 def _spans(words: list[str], boxes: Boxes, span_of_word: Indices, kept: Indices) -> list[Span]:

@@ -1,13 +1,13 @@
 """What reading gives: documents and failures, and the parts that format readers hand over."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
 from hrmatch.errors import InputError
-from hrmatch.profiles.records import Record
+from hrmatch.profiles.records import Kind, Record
 from hrmatch.profiles.sources import Column, Failure
 
 
@@ -42,12 +42,19 @@ class Part(Struct, frozen=True):
     original: bytes
     place: str = ""  # "line 3"; empty when the record is the whole file
     warnings: tuple[str, ...] = ()
+    kind: Kind | None = None  # where the format holds only one kind of record
 
 
-def hidden_text_warnings(pieces: list[str]) -> tuple[str, ...]:
-    """Flag text that a reader of the page would not see. It is counted and never quoted."""
+def hidden_text_warnings(hidden: Iterable[str], doubtful: Iterable[str] = ()) -> tuple[str, ...]:
+    """Flag text that a reader of the page would not see, or may not. It is counted and never quoted."""
+    warnings = []
+    if words := _counted(hidden):
+        warnings.append(f"hidden text ({words}: invisible, tiny or in the background's colour) was left out")
+    if words := _counted(doubtful):
+        warnings.append(f"white text ({words}) was kept, since it may lie on a coloured shape; check that it shows")
+    return tuple(warnings)
+
+
+def _counted(pieces: Iterable[str]) -> str:
     count = sum(any(map(str.isalnum, word)) for word in "".join(pieces).split())
-    if not count:
-        return ()
-    words = "1 word" if count == 1 else f"{count} words"
-    return (f"hidden text ({words}: invisible, tiny or in the background's colour) was left out",)
+    return "" if not count else "1 word" if count == 1 else f"{count} words"

@@ -1,23 +1,31 @@
 """Records from the rows of a table: by named columns, or with a JSON record in a cell."""
 
 import ast
+import datetime
 import re
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from functools import cache
 from typing import Any
 
 from hrmatch.documents.fields import field_of, folded
 from hrmatch.documents.json_files import as_bytes, parse_json
 from hrmatch.documents.results import Part
 from hrmatch.documents.tables import Cells, NoHeaderError, Row, table_rows
+from hrmatch.documents.terms import last_day_of
+from hrmatch.documents.values import is_placeholder
 from hrmatch.errors import InputError
 from hrmatch.profiles.records import FACETS, Kind
 
 _CONTENT = {"text", "title", "section", "summary", "experience", "teaches", "required_skills", *FACETS}
 _JSON = re.compile(r"""\{\s*["']|\[\s*(?:\{|["'].*\]$|\]$)""", re.DOTALL)
 _NUMERIC_DATE = re.compile(r"(\d\d?)[/-](\d\d?)[/-](\d{4})\b")
+_POSTED_AGAIN = "it is listed again with another closing date, and is open until the later one"
 
 
 def read_table_records(data: bytes, kind: Kind, columns: Mapping[str, str]) -> Iterator[Part]:
+    @cache
     def field(name: str) -> str | None:
         return columns.get(folded(name)) or field_of(kind, name)
 
@@ -26,7 +34,8 @@ def read_table_records(data: bytes, kind: Kind, columns: Mapping[str, str]) -> I
     if missing := columns.keys() - set(map(folded, names)) if names else None:
         raise InputError(f"no column {min(missing)!r} to map; the columns are {', '.join(sorted(names))}")
     day_first = _day_first([cell for row in rows for name, cell in row.cells if field(name) == "expires"])
-    for row in rows:
+    last_days = _last_days(rows, field, day_first) if kind == "job" else {}
+    for position, row in enumerate(rows):
         cells = _distinct(row.cells)
         fields: dict[str, Any] = {}
         try:
@@ -37,9 +46,36 @@ def read_table_records(data: bytes, kind: Kind, columns: Mapping[str, str]) -> I
             ids = [name for name in fields if field(name) == "id"]
             if ids and not any(fields[name] for name in ids):
                 raise InputError(f"the {ids[0]!r} cell is empty; fill it in, or delete the row")
-            yield Part(fields, as_bytes(cells), row.place)
+            if position in last_days:
+                fields = {name: "" if field(name) == "expires" else value for name, value in fields.items()}
+                fields |= last_days[position]
+            yield Part(fields, as_bytes(cells), row.place, (_POSTED_AGAIN,) if position in last_days else ())
         except InputError as error:
             yield Part(error, b"", row.place)
+
+
+def _last_days(
+    rows: list[Row], field: Callable[[str], str | None], day_first: bool | None
+) -> dict[int, dict[str, str]]:
+    """Rows that differ only in their closing date are one vacancy, posted several times. It is open while any is."""
+    postings: defaultdict[tuple[str, ...], dict[int, tuple[str, str]]] = defaultdict(dict)
+    for position, row in enumerate(rows):
+        closing = [(name, cell) for name, cell in row.cells if field(name) == "expires"]
+        if len(closing) == 1 and any(cell and field(name) == "id" for name, cell in row.cells):
+            read = tuple(cell for name, cell in row.cells if field(name) not in (None, "ignored", "private", "expires"))
+            postings[read][position] = closing[0]
+
+    def last_day(closing: tuple[str, str]) -> datetime.date:
+        day = _cell_fields(*closing, "expires", day_first)[closing[0]]
+        return (None if is_placeholder(day) else last_day_of(day)) or datetime.date.max
+
+    found = {}
+    for closings in postings.values():
+        if len(set(closings.values())) > 1:
+            with suppress(InputError):
+                latest = _cell_fields(*max(closings.values(), key=last_day), "expires", day_first)
+                found |= dict.fromkeys(closings, latest)
+    return found
 
 
 def _rows(data: bytes, kind: Kind, columns: Mapping[str, str]) -> list[Row]:

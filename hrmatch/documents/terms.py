@@ -13,9 +13,9 @@ from hrmatch.profiles.terms import PERIODS_A_YEAR, CourseTerms, Pay, Place, Term
 
 _CURRENCY_CODE = re.compile(r"(?<![A-Za-z])[A-Z]{3}(?![A-Za-z])")
 _AMOUNT = re.compile(rf"({values.NUMBER.pattern})(\s?[kK]\b)?")
-_UPPER_BOUND = re.compile(r"\b(?:up to|max|maximum|bis)\b|<", re.IGNORECASE)
-_LOWER_BOUND = re.compile(r"\b(?:from|min|minimum|at least|ab)\b|>|[\dk]\s?\+\s*$", re.IGNORECASE)
-_RANGE_LINK = re.compile(r"[-–—]|\b(?:to|and|bis|à|a)\b", re.IGNORECASE)
+_UPPER_BOUND = re.compile(r"\b(?:up to|max|maximum|bis|jusqu|hasta)\b|<", re.IGNORECASE)
+_LOWER_BOUND = re.compile(r"\b(?:from|min|minimum|at least|ab|à partir|dès|desde)\b|>|[\dk]\s?\+\s*$", re.IGNORECASE)
+_RANGE_LINK = re.compile(r"[-–—]|\b(?:to|and|bis|und|à|et|a|y|hasta)\b", re.IGNORECASE)
 _FULL_TIME_HOURS = 35
 _WORKING_DAYS: dict[str, float] = {name: PERIODS_A_YEAR["day"] / count for name, count in PERIODS_A_YEAR.items()}
 
@@ -82,7 +82,7 @@ def terms_from(given: Given, kind: Kind) -> Terms:
         "seniority": next(iter(given.choices("seniority", "seniority")), None),
         "min_seniority": next(iter(given.choices("min_seniority", "seniority")), None),
         "right_to_work": given.get("right_to_work", _countries),
-        "expires": given.get("expires", _last_day),
+        "expires": given.get("expires", last_day_of),
         "openings": given.get("openings", values.as_count),
     }
     for field in ("hours", "contract"):
@@ -90,7 +90,7 @@ def terms_from(given: Given, kind: Kind) -> Terms:
     return values.checked(_known(fields), Terms)
 
 
-def _last_day(value: Any) -> Any:
+def last_day_of(value: Any) -> Any:
     return None if word_meaning("never", str(value)) else values.as_date(value)
 
 

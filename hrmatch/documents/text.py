@@ -15,7 +15,8 @@ _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202
 _ICON = re.compile("[\ue000-\uf8ff\U000f0000-\U0010ffff]")
 _BULLET = re.compile(r"^(?:[•●○◦▪▫■□◆◇♦❖►▶▸➢➤➔✓✔‣⁃∙·\uf000-\uf0ff]\s*|[-*–—](?:\s+|$))+")
 _CELL_GAP = re.compile(r"\t\s*| {4}\s*")
-_LOST_BREAK = re.compile(r"(?<! ) {2,}+(?=[^\sa-z])| (?=•\t)")
+_LOST_BREAK = re.compile(r"(?<![ •])(?<!\s\d[.)])(?<!^\d[.)]) {2,}+(?=[^\sa-z])| (?=•\t)")
+_LOST_BULLET = re.compile(r"•?[¿\ufffd]•?(?=\t| {2})")  # what a database writes for a character that it lacks
 _NUMBERING = re.compile(r"^(\w{1,2}[.)])\t")
 _BLANK_LINES = re.compile(r"\n{3,}")
 _LONGEST_LINE = 300
@@ -61,12 +62,12 @@ def clean_text(text: str) -> str:
     check_length(text)
     lines = _LINE_END.split(text.strip())
     if len(lines) == 1 and len(text) > _LONGEST_LINE:
-        lines = _LOST_BREAK.split(repair(lines[0]))
+        lines = _LOST_BREAK.split(_LOST_BULLET.sub("•", repair(lines[0])))
     return _BLANK_LINES.sub("\n\n", "\n".join(map(_clean_line, lines))).strip()
 
 
 def _clean_line(line: str) -> str:
-    line = repair(line).strip()
+    line = _LOST_BULLET.sub("•", repair(line)).strip()
     bullet = _BULLET.match(line)
     if bullet:
         line = line[bullet.end() :]

@@ -20,6 +20,8 @@ _GROUPED = re.compile(r"[1-9]\d{0,2}(?:([.,])\d{3}(?:\1\d{3})*|(?:,\d\d)+,\d{3})
 _YEAR_FIRST = re.compile(r"\d{4}")
 _DOTTED = re.compile(r"\d\d?\. ?\d\d?\. ?\d{2,4}\b")
 _ARABIC_MARKS = str.maketrans("٫٬", ". ")
+_DATE_WORD = re.compile(r"(?<=1)(?:er|º|°)|[^\W\d_]{2,}\.?(?: ال(?:أول|اول|ثاني))?")
+_LONGEST_DATE = 80
 _SEPARATORS = (r"[\n\r;|•]", ",")
 
 
@@ -132,19 +134,31 @@ def parse_date(text: str) -> datetime.date:
     """
     from dateutil import parser
 
-    text = clean_label(text)
+    written = clean_label(text)
+    text = _in_english(written[:_LONGEST_DATE])
     orders = (False,) if _YEAR_FIRST.match(text) else (True,) if _DOTTED.match(text) else (True, False)
     no_year = datetime.datetime(4, 12, 31)
     try:
         readings = {parser.parse(text, default=no_year, dayfirst=order, ignoretz=True).date() for order in orders}
     except (ValueError, ArithmeticError):
         readings = set()
-    if not readings or min(readings).year < 1900 or re.fullmatch(r"\d{5,6}", text):
-        raise InputError(f"{quoted(text)} is not a date; write it as YYYY-MM-DD")
+    if not readings or len(written) > _LONGEST_DATE or min(readings).year < 1900 or re.fullmatch(r"\d{5,6}", text):
+        raise InputError(f"{quoted(written)} is not a date; write it as YYYY-MM-DD")
     if len(readings) > 1:
         first, second = sorted(readings)
-        raise InputError(f"{quoted(text)} may be {first} or {second}; write it as YYYY-MM-DD")
+        raise InputError(f"{quoted(written)} may be {first} or {second}; write it as YYYY-MM-DD")
     return readings.pop()
+
+
+def _in_english(date: str) -> str:
+    """With English months and Western digits, and without weekdays and words such as "de"."""
+
+    def english(word: re.Match[str]) -> str:
+        is_idle = word[0] in ("º", "°") or word_meaning("date_filler", word[0])
+        return word_meaning("month", word[0]) or (" " if is_idle else word[0])
+
+    date = re.sub(r"\d", lambda digit: str(int(digit[0])), date)
+    return _DATE_WORD.sub(english, date).strip(" ,،")
 
 
 def as_date(value: object) -> datetime.date:

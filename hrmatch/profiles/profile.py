@@ -102,6 +102,7 @@ class Profile(Struct, frozen=True, omit_defaults=True):
     complete: tuple[Facet, ...] = ()  # facets given as structured lists, where absence means "has none"
     course: CourseTerms | None = None
     warnings: tuple[str, ...] = ()
+    language: str = "en"  # of the text, as an ISO 639 code
     title_words: bytes = b""  # as `words` and `emphasis`, of the headline and the job titles alone
     title_emphasis: bytes = b""
     category: str = ""  # an offer's, if a field states it

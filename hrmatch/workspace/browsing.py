@@ -107,11 +107,9 @@ class Browsing(Session):
         )
 
     def _redacted(self, record: Record, snapshot: Snapshot) -> str:
-        from hrmatch.extraction.identity import redact
         from hrmatch.workspace.generations import reader_for
 
-        linker = reader_for(self, snapshot.generation).extractor.linker
-        return redact(record.text, record.name, linker.is_about_work, linker.speller.knows)
+        return reader_for(self, snapshot.generation).extractor.redacted(record)
 
 
 def _items(profile: Profile) -> Iterator[ShownItem]:

@@ -165,7 +165,7 @@ class Import(Run):
     def __init__(
         self, writer: Writer, snapshot: Snapshot, reader: Reader, kind: Kind, progress: Progress | None
     ) -> None:
-        super().__init__(snapshot, kind)
+        super().__init__(snapshot, kind, reader.width)
         self._writer, self._reader, self._progress = writer, reader, progress
         self._done = 0
 

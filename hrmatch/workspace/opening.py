@@ -25,7 +25,7 @@ from hrmatch.documents.sources import Source
 from hrmatch.errors import InputError
 from hrmatch.profiles import Kind
 from hrmatch.workspace.session import StrPath
-from hrmatch.workspace.workers import _map
+from hrmatch.workspace.workers import mapped
 
 Input = StrPath | Upload | Mapping[str, Any]
 
@@ -94,7 +94,7 @@ def _batches(unpacked: Iterable[Any]) -> Iterator[list[Any]]:
 
 def _read(parcels: list[Parcel], scheduler: str | None) -> Iterator[list[Document | Failure]]:
     if parcels:
-        yield from _map(read_parcel, parcels, sum(parcel.weight for parcel in parcels) >= _WORTH_WORKERS)
+        yield from mapped(read_parcel, parcels, sum(parcel.weight for parcel in parcels) >= _WORTH_WORKERS, scheduler)
 
 
 def _is_export(file: Path) -> bool:

@@ -68,7 +68,7 @@ def test_an_archive_gives_each_member_its_own_identity(desk):
         ("cv.json", b'{"experience": ' + b"[" * 50 + b"1" + b"]" * 50 + b"}", "nested more than"),
         ("cv.xml", b'<!DOCTYPE a [<!ENTITY e "x">]><SkillsPassport>&e;</SkillsPassport>', "entities"),
         ("cv.xml", b"<a>" * 500 + b"</a>" * 500, "limits"),
-        ("cv.xml", b"<Candidate/>", "use the PDF"),
+        ("cv.xml", b"<Jobs/>", "only as a Europass CV"),
         ("cv.html", b"<div>" * 5000 + b"Baker", "nested too deeply"),
         ("cv.rtf", b"{\\rtf1" + b"{" * 500, "nested more than"),
     ],
