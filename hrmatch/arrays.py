@@ -1,18 +1,30 @@
-"""Folders of immutable, memory-mapped numpy arrays, and ragged tables within them."""
+"""Folders of immutable, memory-mapped numpy arrays with their checksums, and ragged tables within them."""
 
+import hashlib
 import os
 import shutil
 import tempfile
 import threading
-from collections.abc import Iterable, Mapping
+import time
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
+from tokenize import TokenError
+from types import SimpleNamespace
+from typing import BinaryIO
 
 import numpy as np
 
 Arrays = dict[str, np.ndarray]
 
-DAMAGE = (OSError, ValueError, EOFError)  # what opening missing or truncated arrays raises
+DAMAGE = (OSError, ValueError, EOFError)  # what opening missing, truncated or altered arrays raises
+CHECKSUMS = "checksums"
 
+_VERIFIED = "verified"  # holds the folder's stamp at the time when its checksums last held
+_WEEK = 7 * 24 * 3600
+_SETTLED = 2  # seconds; a file's times may be too coarse to show a change sooner than this after another
 _LOADING = threading.Lock()  # numpy parses headers with `ast`, which is not thread-safe in some releases of Python
 
 
@@ -22,28 +34,91 @@ def save_arrays(folder: Path, arrays: Mapping[str, np.ndarray]) -> None:
     draft = Path(tempfile.mkdtemp(dir=folder.parent, prefix="draft-"))
     try:
         for name, array in arrays.items():
-            with os.fdopen(os.open(draft / f"{name}.npy", os.O_CREAT | os.O_WRONLY, 0o600), "wb") as file:
-                np.save(file, array, allow_pickle=False)
-                file.flush()
-                os.fsync(file.fileno())
-        _sync_folder(draft)
+            with _private_file(draft / f"{name}.npy") as file:
+                # Given a real file, numpy writes through C's stdio and can miss that the disk is full.
+                np.lib.format.write_array(SimpleNamespace(write=file.write), np.asanyarray(array), allow_pickle=False)
+        seal_arrays(draft)
         draft.rename(folder)
-        _sync_folder(folder.parent)
+        sync_folder(folder.parent)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
 
 
-def _sync_folder(folder: Path) -> None:
+@contextmanager
+def _private_file(path: Path) -> Iterator[BinaryIO]:
+    with open(path, "wb", opener=partial(os.open, mode=0o600)) as file:
+        yield file
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def seal_arrays(folder: Path) -> None:
+    """Record the checksums of the arrays as they are now."""
+    with _private_file(folder / CHECKSUMS) as file:
+        file.write("".join(map(_checksum, _files(folder))).encode())
+    (folder / _VERIFIED).touch(0o600)
+    sync_folder(folder)
+
+
+def sync_folder(folder: Path) -> None:
     if os.name == "posix":
         descriptor = os.open(folder, os.O_RDONLY)
-        os.fsync(descriptor)
-        os.close(descriptor)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def _files(folder: Path) -> list[Path]:
+    return sorted(folder.glob("[!.]*.npy"))
+
+
+def _checksum(path: Path) -> str:
+    crc = 0
+    with path.open("rb", buffering=0) as file:
+        while block := file.read(1 << 18):
+            crc = zlib.crc32(block, crc)
+    return f"{crc:08x} {path.name}\n"
+
+
+def stamp_of(folder: Path) -> str:
+    """Changes when a file is written, replaced or removed; and once a week, since a disk decays without telling."""
+    try:
+        with os.scandir(folder) as entries:
+            states = sorted((entry.name, entry.stat()) for entry in entries if entry.name != _VERIFIED)
+    except (FileNotFoundError, NotADirectoryError):
+        return ""
+    week = int(time.time() + zlib.crc32(folder.name.encode())) // _WEEK  # folders fall due on different days
+    facts = [(name, own.st_ino, own.st_size, own.st_mtime_ns, own.st_ctime_ns) for name, own in states]
+    return hashlib.sha256(repr((week, facts)).encode()).hexdigest()
+
+
+def verify_arrays(folder: Path, afresh: bool = False) -> None:
+    """Compare the files with their checksums. Unless `afresh`, a folder that passed under its present stamp passes."""
+    stamp, started = stamp_of(folder), time.time()
+    with suppress(OSError):
+        if not afresh and stamp.encode() == (folder / _VERIFIED).read_bytes():
+            return
+    files = _files(folder)
+    written = (folder / CHECKSUMS).read_text("utf-8").splitlines(keepends=True)
+    wrong = set(written).symmetric_difference(map(_checksum, files))
+    is_settled = all(started - path.stat().st_ctime > _SETTLED for path in files)
+    if wrong or is_settled:
+        with suppress(OSError), (folder / _VERIFIED).open("r+b") as file:  # never creates: a writer may be removing it
+            file.write(b"-" if wrong else stamp.encode())
+    if wrong:
+        raise ValueError(f"{min(wrong)[9:].strip()} is missing, or is not what was written")
 
 
 def load_arrays(folder: Path) -> Arrays:
     """Map every array now, so that they stay readable if a writer removes the folder."""
-    with _LOADING:
-        return {path.stem: np.asarray(np.load(path, mmap_mode="r")) for path in folder.glob("[!.]*.npy")}
+    if (folder / CHECKSUMS).exists():  # an older hrmatch left none in the cache
+        verify_arrays(folder)
+    try:
+        with _LOADING:
+            return {path.stem: np.asarray(np.load(path, mmap_mode="r")) for path in _files(folder)}
+    except (SyntaxError, TokenError) as error:
+        raise ValueError("an array's header cannot be read") from error
 
 
 def require_arrays(arrays: Arrays, names: Iterable[str]) -> Arrays:

@@ -12,6 +12,7 @@ from hrmatch.cli.options import count_option, format_option, scoring_options, wo
 from hrmatch.cli.output import emit, say, table, warn
 
 if TYPE_CHECKING:
+    from hrmatch.planning.results import Letter
     from hrmatch.workspace import Workspace
 
 
@@ -45,7 +46,7 @@ def _solving() -> Iterator["Workspace"]:
         os.close(kept)
 
 
-def _show(result: Any, rows: Iterable[Any], format: str, k: int, save: str | None) -> None:
+def print_result(result: Any, rows: Iterable[Any], format: str, k: int, save: str | None) -> None:
     warn(result.warnings)
     emit(format, result, rows, lambda: _print_report(result, k))
     save_report(result, save)
@@ -92,7 +93,7 @@ def gaps(format: str, save: str | None, **options: Any) -> None:
     """
     with _solving() as own:
         found = own.gaps(**options)
-    _show(found, _gap_rows(found), format, options["k"], save)
+    print_result(found, _gap_rows(found), format, options["k"], save)
 
 
 @click.command()
@@ -112,7 +113,7 @@ def plan(format: str, k: int, save: str | None, **options: Any) -> None:
     """
     with _solving() as own:
         found = own.plan(**options)
-    _show(found, found.trainees, format, k, save)
+    print_result(found, found.trainees, format, k, save)
 
 
 @click.command()
@@ -141,7 +142,7 @@ def assign(format: str, k: int, save: str | None, openings: tuple[tuple[str, int
     """
     with workspace() as own:
         found = own.assign(openings=dict(openings), **options)
-    _show(found, found.results, format, k, save)
+    print_result(found, found.results, format, k, save)
 
 
 def _print_template(context: click.Context, _option: click.Parameter, wanted: bool) -> None:
@@ -177,8 +178,13 @@ def letter(format: str, **options: Any) -> None:
     """
     with _solving() as own:
         found = own.letter(**options)
+    print_letter(found, format)
+
+
+def print_letter(found: "Letter", format: str) -> None:
     warn(found.warnings)
-    emit(format, found, [{"cv": options["cv"], "job": options["job"], "text": found.text}], lambda: say(found.text))
+    row = {"cv": found.feedback.cv, "job": found.feedback.job, "text": found.text}
+    emit(format, found, [row], lambda: say(found.text))
 
 
 COMMANDS = (gaps, plan, assign, letter)

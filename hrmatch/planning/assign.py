@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -42,21 +43,21 @@ def _joined(listings: Sequence[Listing], field: str) -> np.ndarray:
     return np.concatenate([np.zeros(0), *(getattr(own, field) for own in listings)])
 
 
+def _listing(agency: Agency, candidates: Candidates, qualified: bool, asked: tuple[int, int]) -> Listing:
+    """`asked` is a vacancy, and how many of its best to list unless all who qualify are."""
+    job, k = asked
+    return candidates.qualified(job, agency.gate(job)) if qualified else candidates.best(job, agency.gate(job).offer, k)
+
+
 class Assigner:
     def __init__(self, agency: Agency, rules: Rules) -> None:
         self.agency, self.rules = agency, rules
         self.pins, forbidden = _numbered(agency, rules)
         self.openings = agency.openings - np.bincount(list(self.pins.values()), minlength=len(agency.jobs))
         self.candidates = Candidates(agency, self.pins, forbidden, rules.min_score, rules.exact)
-        self.gates, self.listings = [], []
-        for job, gate in enumerate(agency.gates("Vacancies")):
-            self.gates.append(gate)
-            first = _FIRST + 2 * int(self.openings[job])
-            self.listings.append(
-                self.candidates.qualified(job, gate)
-                if rules.qualified
-                else self.candidates.best(job, gate.offer, first)
-            )
+        self._list = agency.mapper(partial(_listing, agency, self.candidates, rules.qualified))
+        firsts = list(enumerate((_FIRST + 2 * self.openings).tolist()))
+        self.listings: list[Listing] = list(agency.counted("Vacancies", self._list(firsts)))
 
     def assignment(self) -> Assignment:
         bound = None
@@ -66,7 +67,7 @@ class Assigner:
             graph = Graph.of(self.listings)
             chosen = self._most_placed(graph) if self.rules.objective == "placements" else self._stable(graph)
         pinned = [
-            (row, job, float(self.candidates.scored(self.gates[job].offer, np.array([row])).scores[0]))
+            (row, job, float(self.candidates.scored(self.agency.gate(job).offer, np.array([row])).scores[0]))
             for row, job in self.pins.items()
         ]
         fixed, total = sum(score for *_, score in pinned), float(graph.scores[chosen].sum())
@@ -98,10 +99,9 @@ class Assigner:
             if not len(stand_ins) or (not self.rules.exact and graph.scores[chosen].sum() >= (1 - _CLOSE) * hoped):
                 ceilings = np.array([own.ceiling for own in self.listings])
                 return graph, chosen, hoped if (ceilings == guesses).all() else self._with_stand_ins(graph, ceilings)[1]
-            for job in stand_ins.tolist():
-                self.listings[job] = self.candidates.best(
-                    job, self.gates[job].offer, _WIDER * len(self.listings[job].rows)
-                )
+            wider = [(job, _WIDER * len(self.listings[job].rows)) for job in stand_ins.tolist()]
+            for (job, _), listing in zip(wider, self._list(wider), strict=True):
+                self.listings[job] = listing
 
     def _with_stand_ins(self, graph: Graph, worth: np.ndarray) -> tuple[np.ndarray, float, np.ndarray]:
         """The matching, its total with the stand-ins, and the vacancies that take one."""
@@ -190,7 +190,8 @@ class _Story:
         for row, job, score in (*pinned, *self._placed):
             by_job.setdefault(job, []).append((row, score))
         for job, own in by_job.items():
-            passes = self._assigner.gates[job].passes(self._assigner.agency.pool, np.array([row for row, _ in own]))
+            agency = self._assigner.agency
+            passes = agency.gate(job).passes(agency.pool, np.array([row for row, _ in own]))
             for (row, score), qualifies in zip(own, passes.tolist(), strict=True):
                 best, higher = self._best.get(row, (job, score))
                 pair = (self._ids[row], self._jobs[job], score, qualifies, row in self._assigner.pins)

@@ -1,7 +1,8 @@
 """The whole market: demand against supply, and the near misses that each skill would convert."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array, eye_array
@@ -57,7 +58,7 @@ def market_gaps(agency: Agency, digits: int) -> MarketGaps:
     filled = survey.qualified.jobs[largest_matching(survey.qualified, agency.openings)]
     unfilled = agency.openings - np.bincount(filled, minlength=len(agency.jobs))
     concepts = _Concepts(agency, demand)
-    skills = sorted(_skills(agency, demand, survey, concepts, unfilled), key=_urgency)
+    skills = sorted(_skills(agency, demand, survey, concepts, unfilled), key=partial(_urgency, agency))
     groups, places = (
         tuple(
             sorted(_sectors(agency, demand, survey, unfilled, *own), key=lambda s: (-s.unfilled, -s.openings, s.name))
@@ -65,7 +66,8 @@ def market_gaps(agency: Agency, digits: int) -> MarketGaps:
         for own in (_isco_groups(agency, digits), _places(agency))
     )
     branches = sorted(
-        _branches(agency, concepts, unfilled), key=lambda b: (-b.unfilled, b.people - b.openings, b.label)
+        _branches(agency, concepts, unfilled),
+        key=lambda b: (-b.unfilled, b.people - b.openings, agency.english(b.concept)),
     )
     sizes = (len(agency.pool), len(agency.jobs), int(agency.openings.sum()), len(filled))
     tables = (tuple(skills), tuple(branches), groups, places)
@@ -73,19 +75,21 @@ def market_gaps(agency: Agency, digits: int) -> MarketGaps:
 
 
 def _survey(agency: Agency, demand: Demand) -> Survey:
-    menu, pool = Menu(agency.judge, [want[:1] for want in demand.wants]), agency.pool
-    qualified, lacking, converting, pairs = [], [], [], 0
-    for job, gate in enumerate(agency.gates("Vacancies")):
-        standing = gate.standing(pool, gate.share(agency.judge.near))
-        pairs += len(standing.rows)
-        qualified.append(standing.rows[standing.qualifies])
-        lacking.append(demand.lacking(job, gate, standing))
-        converting.append(np.zeros((2, 0), np.int64))
-        if not standing.qualifies.all():
-            options = menu.useful(gate, np.unique(demand.by_job[job][:, 1]))
-            rows, bundles = menu.bundles(gate, pool, standing, options, 1)
-            converting[-1] = np.array([rows, bundles[:, 0]])
-    return Survey(Pairs.by_job(qualified), pairs, lacking, converting)
+    menu = Menu(agency.judge, [want[:1] for want in demand.wants])
+    found = list(agency.each_job("Vacancies", partial(_survey_job, agency, demand, menu)))
+    qualified, pairs, lacking, converting = ([own[column] for own in found] for column in range(4))
+    return Survey(Pairs.by_job(qualified), sum(pairs), lacking, converting)
+
+
+def _survey_job(agency: Agency, demand: Demand, menu: Menu, job: int) -> tuple[Any, ...]:
+    """One vacancy's part of each field of a `Survey`."""
+    gate, converting = agency.judge.gate(agency.jobs[job]), np.zeros((2, 0), np.int64)
+    standing = gate.standing(agency.pool, gate.share(agency.judge.near))
+    if not standing.qualifies.all():
+        options = menu.useful(gate, np.unique(demand.by_job[job][:, 1]))
+        rows, bundles = menu.bundles(gate, agency.pool, standing, options, 1)
+        converting = np.array([rows, bundles[:, 0]])
+    return standing.rows[standing.qualifies], len(standing.rows), demand.lacking(job, gate, standing), converting
 
 
 def incidence(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> csr_array:
@@ -161,11 +165,16 @@ def _skills(
         yield SkillGap(uris, name_of(*want), want[0].facet, openings, empty, people, misses, converts)
 
 
-def _urgency(gap: SkillGap) -> tuple[float, float, float, str]:
+def _urgency(agency: Agency, gap: SkillGap) -> tuple[float, float, float, list[str]]:
     """What many people hold already is seldom what keeps an opening empty."""
     scarcity = gap.openings / (gap.openings + gap.people)
     converts, concerns = min(gap.converted, gap.unfilled), min(gap.near_misses, gap.unfilled)
-    return -converts * scarcity, -concerns * scarcity, gap.people - gap.openings, gap.label
+    return (
+        -converts * scarcity,
+        -concerns * scarcity,
+        gap.people - gap.openings,
+        list(map(agency.english, gap.concepts)),
+    )
 
 
 def _branches(agency: Agency, concepts: _Concepts, unfilled: np.ndarray) -> Iterator[Branch]:
@@ -223,8 +232,8 @@ def _isco_groups(agency: Agency, digits: int) -> tuple[np.ndarray, np.ndarray]:
 def _group_names(taxonomy: Taxonomy, digits: int) -> np.ndarray:
     """By concept, and last for none."""
     codes = [concept.code if concept.facet == "occupations" else "" for concept in taxonomy.concepts]
-    coded = sorted(zip(codes, taxonomy.concepts, strict=True), key=lambda entry: entry[1].group)
-    headings = {code: concept.label for code, concept in coded if len(code) == digits and (concept.group or digits < 4)}
+    coded = sorted(zip(codes, taxonomy.concepts, taxonomy.labels, strict=True), key=lambda entry: entry[1].group)
+    headings = {code: label for code, concept, label in coded if len(code) == digits and (concept.group or digits < 4)}
     groups = [code[:digits] if len(code) >= digits else "" for code in (*codes, "")]
     return np.array([f"{group} {headings.get(group, '')}".strip() or "(no group)" for group in groups], object)
 

@@ -27,7 +27,7 @@ def person_gaps(agency: Agency, cv: Profile, k: int) -> PersonGaps:
     qualified: list[str] = []
     opened: dict[Bundle, set[str]] = defaultdict(set)
     gates: dict[str, Gate] = {}
-    for gate in agency.gates("Vacancies"):
+    for gate in agency.counted("Vacancies", map(judge.gate, agency.jobs)):
         standing = gate.standing(own, 0)
         if standing.qualifies.any():
             qualified.append(gate.job.id)
@@ -41,7 +41,7 @@ def person_gaps(agency: Agency, cv: Profile, k: int) -> PersonGaps:
         changed = judge.scorer.pack(acquire(cv, [items[n] for n in bundle], judge))
         verified = tuple(job for job in sorted(jobs) if len(gates[job].qualified(changed, (own, own.rows))))
         skyline.append(Opening(tuple(additions[n] for n in bundle), effort, len(verified), verified))
-    nearby = sorted(_nearby(agency, cv, own), key=lambda near: (-near.coverage, near.label))[:k]
+    nearby = sorted(_nearby(agency, cv, own), key=lambda near: (-near.coverage, agency.english(near.concept)))[:k]
     return PersonGaps(cv.id, tuple(qualified), tuple(skyline), tuple(nearby), (*cv.warnings, *agency.warnings))
 
 
@@ -100,7 +100,8 @@ def _nearby(agency: Agency, cv: Profile, own: Pool) -> Iterator[NearbyOccupation
             lacking = [n for n in np.argsort(met - gate.prices, kind="stable") if met[n] < MET * gate.prices[n]]
             missing = [needs[n] for n in lacking if Item(needs[n].facet, needs[n].concepts[0], "") in can_teach]
             openings = sum(job.terms.openings for job in vacancies[uri])
-            yield NearbyOccupation(uri, concept.label, coverage, tuple(n.short_label for n in missing[:4]), openings)
+            label = taxonomy.labels[taxonomy.numbers[uri]]
+            yield NearbyOccupation(uri, label, coverage, tuple(n.short_label for n in missing[:4]), openings)
 
 
 def _usual_needs(jobs: Sequence[Profile], agency: Agency) -> tuple[Requirement, ...]:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -26,6 +27,17 @@ _CURVE = (0.25, 0.5, 0.75, 1.5, 2.0)  # shares of the budget
 Enrolments = dict[int, list[int]]  # by row of the pool, the courses
 
 
+def _ways(agency: Agency, catalogue: Catalogue, demand: Demand, most: int, job: int) -> tuple[np.ndarray, np.ndarray]:
+    """For one vacancy, rows of a person and the courses that qualify them; and what its near misses lack."""
+    gate = agency.gate(job)
+    least = least_to_reach(gate, catalogue.menu.useful(gate, direct=catalogue.direct), most)
+    standing = gate.standing(agency.pool, min(least, gate.share(agency.judge.near)))
+    ready = np.full((standing.qualifies.sum(), 1 + MOST_OPTIONS), -1)
+    ready[:, 0] = standing.rows[standing.qualifies]
+    table = np.concatenate([ready, catalogue.bundles(gate, agency.pool, standing, most)])
+    return table, demand.lacking(job, gate, standing)
+
+
 class Planner:
     """Finds once all the ways to qualify; then plans for any budget."""
 
@@ -35,16 +47,8 @@ class Planner:
         self.catalogue = (
             Catalogue(judge, courses) if courses else Catalogue.of_insertion_costs(judge, self._demand.items)
         )
-        self._gates = []
-        tables, lacking = [], []
-        for job, gate in enumerate(agency.gates("Ways to qualify")):
-            least = least_to_reach(gate, self.catalogue.menu.useful(gate, direct=self.catalogue.direct), most)
-            standing = gate.standing(pool, min(least, gate.share(judge.near)))
-            ready = np.full((standing.qualifies.sum(), 1 + MOST_OPTIONS), -1)
-            ready[:, 0] = standing.rows[standing.qualifies]
-            tables.append(np.concatenate([ready, self.catalogue.bundles(gate, pool, standing, most)]))
-            lacking.append(self._demand.lacking(job, gate, standing))
-            self._gates.append(gate)
+        found = list(agency.each_job("Ways to qualify", partial(_ways, agency, self.catalogue, self._demand, most)))
+        tables, lacking = [table for table, _ in found], [own for _, own in found]
         self._pairs = Pairs.by_job([table[:, 0] for table in tables])
         self._bundles = np.concatenate([np.zeros((0, MOST_OPTIONS), np.int64), *(table[:, 1:] for table in tables)])
         self._ready = np.flatnonzero(self._bundles[:, 0] < 0)
@@ -106,7 +110,8 @@ class Planner:
         people, jobs = self._pairs.take(rivals)
         fits = np.zeros(len(rivals))
         for job in np.unique(jobs).tolist():
-            fits[jobs == job] = np.exp(-self._gates[job].offer.score(self.agency.pool, people[jobs == job]).penalty)
+            offer = self.agency.gate(job).offer
+            fits[jobs == job] = np.exp(-offer.score(self.agency.pool, people[jobs == job]).penalty)
         pairs = Pairs(people, np.searchsorted(slots, keys[rivals]))
         return rivals[heaviest_matching(pairs, fits + len(columns), sizes)]
 
@@ -147,7 +152,8 @@ class Planner:
     def placed(self, enrolments: Enrolments) -> Pairs:
         """A largest matching after the training, found by scoring the changed profiles. It prefers the untrained."""
         rows, trained = np.array(list(enrolments), np.int64), self._trained(enrolments)
-        after = Pairs.by_job([rows[gate.qualified(trained, (self.agency.pool, rows))] for gate in self._gates])
+        gates = map(self.agency.gate, range(len(self.agency.jobs)))
+        after = Pairs.by_job([rows[gate.qualified(trained, (self.agency.pool, rows))] for gate in gates])
         pairs = Pairs(*np.unique(np.concatenate([self._pairs.take(self._ready), after], axis=1), axis=1))
         weights = np.where(np.isin(pairs.people, rows), 1 - 0.5 / (len(rows) + 1), 1.0)
         return pairs.take(heaviest_matching(pairs, weights, self.agency.openings))
@@ -170,7 +176,7 @@ class Planner:
     def _trainees(self, enrolments: Enrolments, jobs: dict[int, int]) -> tuple[Trainee, ...]:
         pool, trained, trainees = self.agency.pool, self._trained(enrolments), []
         for place, (row, taken) in enumerate(enrolments.items()):
-            gate = self._gates[jobs[row]]
+            gate = self.agency.gate(jobs[row])
             courses = [
                 self.catalogue.courses[n] for n in self.catalogue.in_order(taken, self.catalogue.held(pool)[row])
             ]

@@ -2,9 +2,9 @@
 
 import copy
 import math
-from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property, lru_cache
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache, partial
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from msgspec.structs import replace
@@ -20,6 +20,9 @@ from hrmatch.scoring.pool import Pool
 from hrmatch.scoring.prices import PriceList
 from hrmatch.scoring.scorer import Offer, Scorer
 from hrmatch.scoring.terms import Status
+
+R = TypeVar("R")
+Mapper = Callable[[Sequence[Any]], Iterator[Any]]  # applies one function to items, in their order
 
 MET = 0.75  # the share of its price from which a requirement is no gap
 OTHER_KIND_OF_WORK = "the CV describes another kind of work"
@@ -39,6 +42,9 @@ class Judge:
         self.plain.price_list = PriceList(plain, scorer.taxonomy)
         self.haves = lru_cache(maxsize=4)(Offer.haves)
         self.near = max(min(0.5, self.thresholds.coverage - 0.1), 0.0)  # the coverage of a near miss
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Judge, (self.scorer,)
 
     def is_confident(self, need: Requirement) -> bool:
         """A phrase that links to no concept is trusted only if a structured field gives it."""
@@ -152,7 +158,10 @@ class Gate:
 
 
 class Agency:
-    """All the people, in one pool, and the vacancies that are open."""
+    """All the people, in one pool, and the vacancies that are open.
+
+    `spread` makes a function run on other machines. The agency that arrives there has no `person`.
+    """
 
     def __init__(
         self,
@@ -161,15 +170,38 @@ class Agency:
         jobs: Sequence[Profile],
         person: Callable[[str], Profile],
         progress: Progress | None = None,
+        spread: Callable[[Callable[[Any], Any]], Mapper] | None = None,
     ) -> None:
         self.scorer, self.judge, self.pool, self.person = scorer, Judge(scorer), pool, person
         self.jobs = [job for job in jobs if is_open(job, scorer)]
         self.openings = np.array([job.terms.openings for job in self.jobs], np.int64)
-        self._progress = progress
+        self._progress, self._spread = progress, spread
+        self._gates: dict[int, Gate] = {}
 
-    def gates(self, task: str) -> Iterator[Gate]:
-        for done, job in enumerate(self.jobs, 1):
-            yield self.judge.gate(job)
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"person": None, "_progress": None, "_spread": None, "_gates": {}}
+
+    def gate(self, job: int) -> Gate:
+        """Of the vacancy with this number. It is kept."""
+        if job not in self._gates:
+            self._gates[job] = self.judge.gate(self.jobs[job])
+        return self._gates[job]
+
+    def english(self, uri: str) -> str:
+        """The label by which ties break, so that the user's language changes no order."""
+        taxonomy = self.scorer.taxonomy
+        return taxonomy.summary.labels[taxonomy.numbers[uri]] if uri in taxonomy.numbers else uri
+
+    def mapper(self, work: Callable[[Any], Any]) -> Mapper:
+        """For work on single vacancies, which may run here or on other machines, and so must change nothing."""
+        return self._spread(work) if self._spread else partial(map, work)
+
+    def each_job(self, task: str, work: Callable[[int], R]) -> Iterator[R]:
+        return self.counted(task, self.mapper(work)(range(len(self.jobs))))
+
+    def counted(self, task: str, by_job: Iterable[R]) -> Iterator[R]:
+        for done, result in enumerate(by_job, 1):
+            yield result
             if self._progress and (done % 20 == 0 or done == len(self.jobs)):
                 self._progress(task, done, len(self.jobs))
 

@@ -5,44 +5,46 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-import numpy as np
-
-from hrmatch.arrays import DAMAGE, load_arrays, require_arrays
 from hrmatch.errors import NotFoundError, WorkspaceError
-from hrmatch.profiles import KINDS, Kind
-from hrmatch.resources import cache_folder
-from hrmatch.scoring.pool import Pool, pack
+from hrmatch.store.files import DamageError, MappedFiles
 from hrmatch.store.journal import Journal
-from hrmatch.store.schema import DATABASE, connect, create, refuse_foreign_folders
-from hrmatch.store.snapshot import Generation, Segment, Snapshot
-from hrmatch.taxonomy.taxonomy import Taxonomy
+from hrmatch.store.schema import DATABASE, connect, create, make_private, refuse_foreign_folders
+from hrmatch.store.snapshot import Generation, Snapshot
 
 if TYPE_CHECKING:
     from hrmatch.store.writer import Writer
 
 
-class DamagedIndexError(WorkspaceError):
-    """A segment that the manifest names cannot be read."""
+class Generations(NamedTuple):
+    """The one that queries use, the one being built, and the one that a change of encoder left to go back to."""
+
+    current: Generation | None
+    building: Generation | None
+    kept: Generation | None
+
+
+class _Thread(threading.local):
+    connection: sqlite3.Connection | None = None
+    snapshot: Snapshot | None = None
+    writer: "Writer | None" = None
 
 
 class Store:
     def __init__(self, folder: Path, language: str | None = None) -> None:
         self.folder, self.language = folder, language
-        self.journal = Journal(folder)
-        self._threads = threading.local()
-        self._pools: dict[str, Pool] = {}
-        self._taxonomy: Taxonomy | None = None
-        self._segments: tuple[tuple[int, int], dict[Kind, list[Segment]]] | None = None
+        self.journal, self.files = Journal(folder), MappedFiles(folder)
+        self._thread = _Thread()
 
     @property
     def connection(self) -> sqlite3.Connection:
-        if not hasattr(self._threads, "connection"):
+        if self._thread.connection is None:
             if not (self.folder / DATABASE).is_file():
                 raise self._missing()
-            self._threads.connection = connect(self.folder)
-        return self._threads.connection
+            with self._reported():
+                self._thread.connection = connect(self.folder)
+        return self._thread.connection
 
     def _missing(self) -> NotFoundError:
         return NotFoundError(
@@ -52,105 +54,100 @@ class Store:
 
     def close(self) -> None:
         """Close this thread's connection, and let go of the mapped files."""
-        if hasattr(self._threads, "connection"):
-            self._threads.connection.close()
-            del self._threads.connection
+        if self._thread.connection is not None:
+            self._thread.connection.close()
+            self._thread.connection = None
         self.journal.close()
-        self._pools, self._taxonomy, self._segments = {}, None, None
+        self.files.clear()
 
     @contextmanager
     def reading(self) -> Iterator[Snapshot]:
-        """A snapshot that no writer disturbs until the block ends."""
+        """A snapshot that no writer disturbs until the block ends. One block inside another has the same."""
         with self._reported():
-            connection = self.connection
-            if connection.in_transaction:
-                yield self.snapshot()
+            if self._thread.snapshot is not None:
+                yield self._thread.snapshot
                 return
-            snapshot = self._begin()
+            connection = self.connection
             try:
-                yield snapshot
+                self._thread.snapshot = self._begin().in_language(self.language)
+                yield self._thread.snapshot
             finally:
+                self._thread.snapshot = None
                 connection.rollback()
 
     def _begin(self) -> Snapshot:
         """A writer may remove files between the reading of the manifest and their opening: then read again."""
-        failed_at = None
+        self.files.drop_changed()
+        failed_at, repairs = None, 0
         while True:
             self.connection.execute("BEGIN")
             revision = self.connection.execute("SELECT revision FROM state").fetchone()[0]
             try:
                 return self.snapshot()
-            except BaseException as error:
+            except DamageError as error:
                 self.connection.rollback()
-                if not isinstance(error, WorkspaceError):
-                    raise
                 if revision == failed_at:
-                    if not isinstance(error, DamagedIndexError):
-                        raise
-                    with self.writing():
-                        pass
+                    if repairs == 2:
+                        raise WorkspaceError(f"{error} Rebuilding it did not help. Check the disk.") from error
+                    with self.writing(urgent=True) as writer:
+                        writer.recover()  # this thread may have been the writer already
+                    repairs += 1
                 failed_at = revision
 
-    def snapshot(self, number: int | None = None) -> Snapshot:
-        """The current generation, or the one with this number, as the connection sees it now."""
-        revision, current = self.connection.execute("SELECT revision, generation FROM state").fetchone()
-        row = self.connection.execute("SELECT * FROM generations WHERE number = ?", (number or current,)).fetchone()
-        if row is None:
+    def generations(self) -> Generations:
+        query = (
+            "SELECT number, taxonomy, encoder, fingerprint, extractor, generation, building, kept "
+            "FROM state JOIN generations ON number IN (generation, building, kept)"
+        )
+        rows = self.connection.execute(query).fetchall()
+        by_number = {row[0]: Generation(*row[:5]) for row in rows}
+        return Generations(*map(by_number.get, rows[0][5:] if rows else [None] * 3))
+
+    def linked(self, generation: Generation) -> tuple[int, int]:
+        """How many records have a profile in a generation, and how many there are."""
+        query = "SELECT (SELECT count(*) FROM profiles WHERE generation = ?), (SELECT count(*) FROM records)"
+        return self.connection.execute(query, (generation.number,)).fetchone()
+
+    def snapshot(self) -> Snapshot:
+        """The current generation. Outside `reading`, only the writer may call this."""
+        generation = self.generations().current
+        if generation is None:
             raise self._missing()
-        generation = Generation(*row)
-        taxonomy, cached = self.taxonomy(generation), self._segments
-        if cached is None or cached[0] != (revision, generation.number):
-            cached = self._segments = (revision, generation.number), self._open_segments(generation)
-        return Snapshot(self.connection, revision, generation, taxonomy, cached[1])
-
-    def taxonomy(self, generation: Generation) -> Taxonomy:
-        taxonomy = self._taxonomy
-        if taxonomy is None or taxonomy.version != generation.taxonomy:
-            folder = self.folder / "taxonomies" / generation.taxonomy
-            try:
-                taxonomy = self._taxonomy = Taxonomy(folder)
-            except DAMAGE as error:
-                raise WorkspaceError(
-                    f"The taxonomy in {folder} is damaged ({error}). Restore it from a backup, "
-                    f"or copy it from {cache_folder('taxonomies')} if a folder of its name is there."
-                ) from error
-        return taxonomy
-
-    def _open_segments(self, generation: Generation) -> dict[Kind, list[Segment]]:
-        segments: dict[Kind, list[Segment]] = {kind: [] for kind in KINDS}
-        pools = {}
-        query = "SELECT name, kind FROM segments WHERE generation = ? ORDER BY name"
-        for name, kind in self.connection.execute(query, (generation.number,)).fetchall():
-            try:
-                pools[name] = self._pools.get(name) or self._open_pool(name)
-            except DAMAGE as error:
-                raise DamagedIndexError(f"The index segment {name} cannot be read ({error}).") from error
-            live = np.ones(len(pools[name]), bool)
-            buried = self.connection.execute("SELECT row FROM tombstones WHERE segment = ?", (name,))
-            live[[row for (row,) in buried]] = False
-            segments[kind].append(Segment(name, pools[name], live))
-        self._pools = pools
-        return segments
-
-    def _open_pool(self, name: str) -> Pool:
-        return Pool(require_arrays(load_arrays(self.folder / "index" / name), pack((), 0).arrays))
+        revision = self.connection.execute("SELECT revision FROM state").fetchone()[0]
+        taxonomy = self.files.taxonomy(generation.taxonomy)
+        segments = self.files.segments(self.connection, generation.number)
+        return Snapshot(self.connection, revision, generation, taxonomy, segments)
 
     @contextmanager
-    def writing(self) -> Iterator["Writer"]:
-        """Wait for any other writer, and clear up after one that was killed. Creates the workspace."""
-        from filelock import FileLock
+    def writing(self, urgent: bool = False, repair: bool = True) -> Iterator["Writer"]:
+        """Wait for any other writer, and clear up after one that was killed. Creates the workspace.
 
+        An `urgent` writer goes in between the batches of an import. It may erase and repair, and nothing else.
+        """
+        from hrmatch.store.locks import Locks
         from hrmatch.store.writer import Writer
 
+        if self._thread.writer is not None:
+            yield self._thread.writer
+            return
         with self._reported():
             refuse_foreign_folders(self.folder)
             self.folder.mkdir(parents=True, exist_ok=True, mode=0o700)
-            with FileLock(self.folder / "writer.lock", mode=0o600):
-                if not (self.folder / DATABASE).exists():
-                    create(self.folder)
-                writer = Writer(self)
-                writer.recover()
-                yield writer
+            locks = Locks(self.folder)
+            if not (self.folder / DATABASE).exists():
+                with locks.writing(urgent=True):
+                    if not (self.folder / DATABASE).exists():
+                        create(self.folder)
+            writer = Writer(self, locks)
+            with locks.writing(urgent):
+                self._thread.writer = writer
+                try:
+                    make_private(self.folder)
+                    if repair and self._thread.snapshot is None:  # by an old manifest, new files look like leftovers
+                        writer.recover()
+                    yield writer
+                finally:
+                    self._thread.writer = None
 
     @contextmanager
     def _reported(self) -> Iterator[None]:
@@ -159,7 +156,9 @@ class Store:
         except (sqlite3.OperationalError, OSError) as error:
             raise WorkspaceError(
                 f"The workspace {self.folder} cannot be used: {error}. Check the disk's free space and the folder's "
-                "permissions. What was stored before is unchanged."
+                "permissions, and run the command again. Nothing that was stored is lost."
             ) from error
+        except sqlite3.ProgrammingError:
+            raise
         except sqlite3.DatabaseError as error:
             raise WorkspaceError(f"{self.folder / DATABASE} is damaged ({error}). Restore it from a backup.") from error

@@ -3,27 +3,25 @@
 import hashlib
 import shutil
 import sqlite3
-import uuid
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from itertools import islice
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing, contextmanager
 
 import msgspec
-import numpy as np
 
-from hrmatch.arrays import save_arrays
+from hrmatch.arrays import save_arrays, sync_folder
 from hrmatch.encoding.words import words
 from hrmatch.errors import WorkspaceError
 from hrmatch.profiles import KINDS, Correction, Kind, Profile, Record
-from hrmatch.scoring.pool import Pool, merge, pack
-from hrmatch.store.snapshot import Generation, Segment, Snapshot, Stored
-from hrmatch.store.store import DamagedIndexError, Store
+from hrmatch.store.erasure import PENDING, remove_traces
+from hrmatch.store.index import Index
+from hrmatch.store.locks import Locks
+from hrmatch.store.snapshot import Generation, Stored
+from hrmatch.store.store import Store
 from hrmatch.taxonomy.taxonomy import Taxonomy
 
-_LARGEST_SEGMENT = 350_000_000  # bytes; merging holds about three times this in memory
-_MERGE_AT = 4
-_REBUILD_BATCH = 5000
-_SCRUB = "scrub"  # a file that says an erasure has not yet reached every byte
+_PURGE_BATCH = 2000
+_ABANDONED = "SELECT number FROM generations, state WHERE ifnull(number IN (generation, building, kept), 0) = 0"
+_PROFILES_OF_ALL = "profiles WHERE generation IN (SELECT number FROM generations) AND"  # so that the key is used
 
 _encode = msgspec.msgpack.encode
 
@@ -39,8 +37,10 @@ def wording_of(record: Record) -> bytes | None:
 
 
 class Writer:
-    def __init__(self, store: Store) -> None:
-        self.store = store
+    """A profile, in any generation, is that of its record as it stands. Only the current generation has them all."""
+
+    def __init__(self, store: Store, locks: Locks) -> None:
+        self.store, self.locks = store, locks
         self._connection = store.connection
 
     @property
@@ -55,34 +55,91 @@ class Writer:
             yield self._connection
             self._connection.execute("UPDATE state SET revision = revision + 1")
 
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Let other writers work during the block. Afterwards anything may have changed."""
+        with self.locks.released():
+            yield
+        self.recover()
+
+    def indexes(self) -> list[Index]:
+        """The current generation's comes first."""
+        return [Index(self.store, own, self.transaction) for own in self.store.generations() if own]
+
     def recover(self) -> None:
-        if self._connection.execute("SELECT 1 FROM generations WHERE number IS NOT ?", (self.current,)).fetchone():
-            with self.transaction() as database:
-                database.execute("DELETE FROM generations WHERE number IS NOT ?", (self.current,))
-        if self.current is not None:
-            try:
-                self.store.snapshot()
-            except DamagedIndexError:
-                self._rebuild_index(self.current)
+        """Finish what a killed writer left, and repair what cannot be opened."""
+        self.store.files.drop_changed(at_once=True)
         self._sweep()
-        if (self.store.folder / _SCRUB).exists():
+        self._purge_some()
+        for index in self.indexes():
+            try:
+                index.repair()
+            except WorkspaceError:
+                if index.generation.number == self.current:
+                    raise
+                self.abandon(index.generation)  # its taxonomy is lost, and it must not hold up an erasure
+                self._sweep()
+        if (self.store.folder / PENDING).exists():
             self._scrub()
 
     def start_generation(self, taxonomy: Taxonomy, encoder: str, fingerprint: str, extractor: int) -> Generation:
-        """A generation that no query sees until `switch_to`. It has its own copy of the taxonomy."""
+        """A generation that no query sees until `switch_to`; the half-built one, if that is the same."""
+        fields, building = (taxonomy.version, encoder, fingerprint, extractor), self.store.generations().building
+        if building and building[1:] == fields:
+            return building
         folder = self.store.folder / "taxonomies" / taxonomy.version
         if not folder.exists():
             save_arrays(folder, taxonomy.arrays)
-        fields = (taxonomy.version, encoder, fingerprint, extractor)
         with self.transaction() as database:
-            number = database.execute("INSERT INTO generations VALUES (NULL, ?, ?, ?, ?) RETURNING number", fields)
-            return Generation(number.fetchall()[0][0], *fields)
+            added = database.execute("INSERT INTO generations VALUES (NULL, ?, ?, ?, ?) RETURNING number", fields)
+            generation = Generation(added.fetchall()[0][0], *fields)
+            database.execute("UPDATE state SET building = ?", (generation.number,))
+        return generation
 
-    def switch_to(self, generation: Generation) -> None:
+    def switch_to(self, generation: Generation, keep: bool = False) -> None:
+        """With `keep`, the generation in use until now can be gone back to. Any other is abandoned."""
         with self.transaction() as database:
-            database.execute("UPDATE state SET generation = ?", (generation.number,))
-            database.execute("DELETE FROM generations WHERE number != ?", (generation.number,))
+            query = "UPDATE state SET kept = CASE WHEN ? THEN generation END, generation = ?, building = NULL"
+            database.execute(query, (keep, generation.number))
+
+    def rename_encoder(self, generation: Generation, name: str) -> Generation:
+        """The same model has moved."""
+        with self.transaction() as database:
+            database.execute("UPDATE generations SET encoder = ? WHERE number = ?", (name, generation.number))
+        return generation._replace(encoder=name)
+
+    def unlinked(self, generation: Generation, kinds: Sequence[Kind] = KINDS, after: str = "") -> Generator[str]:
+        """In order, the ids of the records that have no profile in a generation."""
+        query = (
+            "SELECT id FROM records WHERE kind = ? AND id > ? AND NOT EXISTS (SELECT 1 FROM profiles "
+            "WHERE generation = ? AND profiles.kind = records.kind AND profiles.id = records.id) ORDER BY id"
+        )
+        for kind in kinds:
+            with closing(self._connection.execute(query, (kind, after, generation.number))) as rows:
+                yield from (id for (id,) in rows)
+
+    def abandon(self, generation: Generation) -> None:
+        with self.transaction() as database:
+            query = "UPDATE state SET building = nullif(building, :number), kept = nullif(kept, :number)"
+            database.execute(query, {"number": generation.number})
+
+    def purge(self) -> None:
+        """Delete the abandoned generations, a little at a time, so that nobody waits long."""
+        while self._purge_some():
+            with self.paused():
+                pass
+
+    def _purge_some(self) -> bool:
+        """Whether more remains."""
+        if not self._connection.execute(_ABANDONED).fetchone():
+            return False
+        with self.transaction() as database:
+            some = f"SELECT rowid FROM profiles WHERE generation IN ({_ABANDONED}) LIMIT {_PURGE_BATCH}"
+            remains = database.execute(f"DELETE FROM profiles WHERE rowid IN ({some})").rowcount == _PURGE_BATCH
+            if not remains:
+                database.execute(f"DELETE FROM generations WHERE number IN ({_ABANDONED})")
         self._sweep()
+        return remains
 
     def put(
         self,
@@ -95,16 +152,17 @@ class Writer:
         """Store profiles of distinct ids, with the records or corrections behind them. This is the bulk path."""
         if not profiles:
             return
-        snapshot = self.store.snapshot(generation)
-        number = snapshot.generation.number
+        number, indexes = generation or self.current, self.indexes()
+        index = next(own for own in indexes if own.generation.number == number)
         profiles = sorted(profiles, key=lambda profile: profile.id)
-        name = self._save(pack(profiles, snapshot.taxonomy.dimensions))
+        ids, outdated = [profile.id for profile in profiles], indexes if records or corrections else [index]
+        buried = [row for own in outdated for row in own.rows_of(kind, ids)]
+        name = index.save(profiles)
         with self.transaction() as database:
-            known = "SELECT 1 FROM profiles WHERE generation = ? AND kind = ? AND id = ?"
-            self._bury(
-                snapshot,
-                kind,
-                [p.id for p in profiles if database.execute(known, (number, kind, p.id)).fetchone()],
+            database.executemany("INSERT INTO tombstones VALUES (?, ?)", buried)
+            database.executemany(
+                "DELETE FROM profiles WHERE generation = ? AND kind = ? AND id = ?",
+                ((own.generation.number, kind, id) for own in outdated if own is not index for id in ids),
             )
             database.execute("INSERT INTO segments VALUES (?, ?, ?)", (name, number, kind))
             database.executemany(
@@ -113,114 +171,48 @@ class Writer:
             )
             database.executemany(
                 "INSERT OR REPLACE INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                (
-                    (
-                        kind,
-                        s.record.id,
-                        s.path,
-                        digest_of(s),
-                        wording_of(s.record),
-                        s.format,
-                        s.added.isoformat(),
-                        _encode(s.record),
-                        s.original,
-                    )
-                    for s in records
-                ),
+                (_row(kind, own) for own in records),
             )
             database.executemany(
                 "INSERT INTO corrections VALUES (NULL, ?, ?, ?)",
                 ((kind, id, msgspec.json.encode(c)) for id, c in corrections),
             )
-        self._compact(self.store.snapshot(generation), kind)
+        index.compact(kind)
+        if self.locks.give_way():
+            self.recover()
 
     def erase(self, kind: Kind, ids: Sequence[str]) -> None:
         """Remove records, and then every trace of them. The next writer finishes an erasure that is cut short."""
-        snapshot = self.store.snapshot()
-        snapshot.require(kind, ids)
-        (self.store.folder / _SCRUB).touch(0o600)
+        self.store.snapshot().require(kind, ids)
+        buried = [row for index in self.indexes() for row in index.rows_of(kind, ids)]
+        (self.store.folder / PENDING).touch(0o600)
+        sync_folder(self.store.folder)
         with self.transaction() as database:
-            self._bury(snapshot, kind, ids)
-            for table in ("records", "corrections", "profiles"):
-                database.executemany(f"DELETE FROM {table} WHERE kind = ? AND id = ?", ((kind, id) for id in ids))
+            database.executemany("INSERT INTO tombstones VALUES (?, ?)", buried)
+            for rows in ("records WHERE", "corrections WHERE", _PROFILES_OF_ALL):
+                database.executemany(f"DELETE FROM {rows} kind = ? AND id = ?", ((kind, id) for id in ids))
         self._scrub()
 
     def _scrub(self) -> None:
-        snapshot = self.store.snapshot()
-        for kind in KINDS:
-            for segment in snapshot.segments(kind):
-                if not segment.live.all():
-                    self._replace(snapshot, kind, [segment])
-        shutil.rmtree(self.store.folder / "derived", ignore_errors=True)
-        self._connection.execute("VACUUM")  # secure_delete alone leaves copies of keys in inner pages
-        if self._connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-            raise WorkspaceError(
-                f"Another program is still reading {self.store.folder}, so erased data remains in its log. "
-                "Close that program; the next change to the workspace completes the erasure."
-            )
-        (self.store.folder / _SCRUB).unlink()
-
-    def _bury(self, snapshot: Snapshot, kind: Kind, ids: Sequence[str]) -> None:
-        rows = ((s.name, row) for id in ids for s in snapshot.segments(kind) if (row := s.row_of(id)) is not None)
-        self._connection.executemany("INSERT INTO tombstones VALUES (?, ?)", rows)
-
-    def _save(self, pool: Pool) -> str:
-        name = uuid.uuid4().hex
-        save_arrays(self.store.folder / "index" / name, pool.arrays)
-        return name
-
-    def _compact(self, snapshot: Snapshot, kind: Kind) -> bool:
-        """Merge segments of like size, so that a row is rewritten only a few times, and drop half-dead ones."""
-        sizes = {s.name: s.live.mean() * sum(a.nbytes for a in s.pool.arrays.values()) for s in snapshot.segments(kind)}
-        ordered = sorted(snapshot.segments(kind), key=lambda segment: sizes[segment.name])
-        group: list[Segment] = []
-        for segment in ordered:
-            total = sum(sizes[member.name] for member in group)
-            if sizes[segment.name] > max(2 * total, 2_000_000) or total + sizes[segment.name] > _LARGEST_SEGMENT:
-                if len(group) >= _MERGE_AT:
-                    break
-                group = []
-            group.append(segment)
-        if len(group) < _MERGE_AT:
-            group = [segment for segment in ordered if segment.live.mean() <= 0.5][:1]
-        if group:
-            self._replace(snapshot, kind, group)
-        return bool(group)
-
-    def _replace(self, snapshot: Snapshot, kind: Kind, segments: Sequence[Segment]) -> None:
-        parts = [(segment.pool, np.flatnonzero(segment.live)) for segment in segments if segment.live.any()]
-        names = [self._save(merge(parts))] if parts else []
-        with self.transaction() as database:
-            database.executemany("DELETE FROM segments WHERE name = ?", ((segment.name,) for segment in segments))
-            database.executemany(
-                "INSERT INTO segments VALUES (?, ?, ?)",
-                ((n, snapshot.generation.number, kind) for n in names),
-            )
+        for index in self.indexes():
+            index.drop_buried()
         self._sweep()
-
-    def _rebuild_index(self, number: int) -> None:
-        row = self._connection.execute("SELECT * FROM generations WHERE number = ?", (number,)).fetchone()
-        taxonomy = self.store.taxonomy(Generation(*row))
-        snapshot = Snapshot(self._connection, 0, Generation(*row), taxonomy, {})
-        rebuilt = []
-        for kind in KINDS:
-            profiles = snapshot.profiles(kind)
-            while batch := list(islice(profiles, _REBUILD_BATCH)):
-                rebuilt.append((self._save(pack(batch, taxonomy.dimensions)), number, kind))
-        with self.transaction() as database:
-            database.execute("DELETE FROM segments WHERE generation = ?", (number,))
-            database.executemany("INSERT INTO segments VALUES (?, ?, ?)", rebuilt)
-        for kind in KINDS:
-            while self._compact(self.store.snapshot(number), kind):
-                pass
+        remove_traces(self.store.folder, self._connection, self.store.journal)
+        (self.store.folder / PENDING).unlink()
 
     def _sweep(self) -> None:
-        """Remove the folders that the manifest does not name."""
+        """Remove the folders that no generation in use, being built or kept names."""
         for place, query in (
-            ("index", "SELECT name FROM segments"),
-            ("taxonomies", "SELECT taxonomy FROM generations"),
+            ("index", f"SELECT name FROM segments WHERE generation NOT IN ({_ABANDONED})"),
+            ("taxonomies", f"SELECT taxonomy FROM generations WHERE number NOT IN ({_ABANDONED})"),
         ):
             named = {name for (name,) in self._connection.execute(query)}
             for folder in (self.store.folder / place).glob("*"):
                 if folder.name not in named and folder.is_dir():
                     shutil.rmtree(folder)
+
+
+def _row(kind: Kind, stored: Stored) -> tuple[object, ...]:
+    record = stored.record
+    source = (stored.path, digest_of(stored), wording_of(record), stored.format, stored.added.isoformat())
+    return kind, record.id, *source, _encode(record), stored.original

@@ -1,10 +1,10 @@
 """The verbs for agencies: gaps, plan, assign and letter. The solvers load on first use."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 import numpy as np
 from msgspec.structs import replace
@@ -15,13 +15,14 @@ from hrmatch.profiles import FACETS, UNLINKED, Item, Profile
 from hrmatch.scoring.pool import Pool, merge
 from hrmatch.scoring.scorer import Scorer
 from hrmatch.search.top_jobs import top_jobs
+from hrmatch.store.log import record
 from hrmatch.store.snapshot import Snapshot
 from hrmatch.workspace.session import CostsName, Day, Session, StrPath, require_positive
 
 if TYPE_CHECKING:
     from hrmatch.extraction.linker import Linker
     from hrmatch.planning.catalogue import Course
-    from hrmatch.planning.qualifying import Agency, Judge
+    from hrmatch.planning.qualifying import Agency, Judge, Mapper
 
 _UNSUITABLE = 0.2  # the score below which `assign` places nobody, unless it goes by who qualifies
 _OTHER_VACANCIES = 20
@@ -90,6 +91,7 @@ class Planning(Session):
         forbid: Sequence[tuple[str, str]] = (),
         openings: Mapping[str, int] | None = None,
         exact: bool = False,
+        log: bool = True,
         costs: CostsName = None,
         as_of: Day = None,
     ) -> Assignment:
@@ -115,7 +117,18 @@ class Planning(Session):
                 for job in snapshot.profiles("job")
             )
             agency = self._agency(snapshot, scorer, _everyone(snapshot), jobs)
-            return Assigner(agency, Rules(objective, qualified, least, pinned, forbidden, exact)).assignment()
+            found = Assigner(agency, Rules(objective, qualified, least, pinned, forbidden, exact)).assignment()
+            asked: dict[str, Any] = {
+                "as_of": scorer.as_of,
+                "classifier": scorer.classifier_version or None,
+                "qualified": qualified,
+                "min_score": least,
+                "forbid": [{"cv": cv, "job": job} for cv, job in forbidden] or None,
+                "openings": [{"job": job, "openings": count} for job, count in counts.items()] or None,
+            }
+            if log:
+                record(self.store.journal, snapshot, scorer.costs, "assign", found, **asked)
+            return found
 
     def letter(
         self,
@@ -124,6 +137,7 @@ class Planning(Session):
         cv: str,
         html: bool = False,
         template: StrPath | None = None,
+        log: bool = True,
         costs: CostsName = None,
         as_of: Day = None,
     ) -> Letter:
@@ -138,11 +152,17 @@ class Planning(Session):
             hits = top_jobs(scorer, person, snapshot, snapshot.segments("job"), _OTHER_VACANCIES).hits
             others = [own for hit in hits if hit.id != job and is_open(own := snapshot.profile("job", hit.id), scorer)]
             found = feedback(gate, person, name, self._courses(snapshot, judge), others)
-        if not gate.price:
-            raise InputError(f"{job} has no confidently linked requirement to write about. Use `hrmatch correct job`.")
-        own_template = self.path / "letter.txt"
-        chosen = Path(template) if template else own_template if own_template.exists() else None
-        return Letter(letter_text(found, chosen, html), found, (*gate.job.warnings, *person.warnings))
+            if not gate.price:
+                raise InputError(
+                    f"{job} has no confidently linked requirement to write about. Use `hrmatch correct job`."
+                )
+            own_template = self.path / "letter.txt"
+            chosen = Path(template) if template else own_template if own_template.exists() else None
+            letter = Letter(letter_text(found, chosen, html), found, (*gate.job.warnings, *person.warnings))
+            if log:
+                asked: dict[str, Any] = {"as_of": scorer.as_of, "classifier": scorer.classifier_version or None}
+                record(self.store.journal, snapshot, scorer.costs, "letter", letter, job=job, cv=cv, **asked)
+            return letter
 
     def _agency(
         self, snapshot: Snapshot, scorer: Scorer, pool: Pool, jobs: Iterable[Profile] | None = None
@@ -152,7 +172,10 @@ class Planning(Session):
         vacancies = list(snapshot.profiles("job") if jobs is None else jobs)
         if not vacancies:
             raise InputError("The workspace has no vacancies. Import some with `hrmatch add jobs`.")
-        return Agency(scorer, pool, vacancies, partial(snapshot.profile, "cv"), self.progress)
+        spread = None
+        if self.scheduler and _can_travel(scorer):
+            spread = partial(_on_cluster, self.scheduler, snapshot.taxonomy.folder)
+        return Agency(scorer, pool, vacancies, partial(snapshot.profile, "cv"), self.progress, spread)
 
     def _courses(self, snapshot: Snapshot, judge: "Judge") -> "list[Course]":
         from hrmatch.planning.catalogue import course_of
@@ -168,6 +191,19 @@ class Planning(Session):
 def _require_between(name: str, value: float, least: float, most: float) -> None:
     if math.isnan(value) or not least <= value <= most:
         raise InputError(f"{name} is {value:g}. Give a number from {least:g} to {most:,.0f}.")
+
+
+def _on_cluster(scheduler: str, taxonomy: Path, work: Callable[[Any], Any]) -> "Mapper":
+    from hrmatch.workspace.workers import cluster_at
+
+    return cluster_at(scheduler).mapper(work, taxonomy)
+
+
+def _can_travel(scorer: Scorer) -> bool:
+    """A fine-tuned classifier reads the workspace, which a cluster's workers cannot."""
+    from hrmatch.scoring.categories import LinearClassifier
+
+    return not scorer.weights["category"] or isinstance(scorer.classifier, LinearClassifier)
 
 
 def _everyone(snapshot: Snapshot) -> Pool:

@@ -1,28 +1,30 @@
-"""Reading and understanding documents, on every core when there are enough of them."""
+"""Understanding records: in this process, on every core when there are enough of them, or on a cluster."""
 
 import datetime
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from joblib import cpu_count
 from joblib.externals.loky import BrokenProcessPool, get_reusable_executor
 from threadpoolctl import threadpool_limits
 
-from hrmatch.documents import Document, Failure, read_file
-from hrmatch.encoding.encoder import DEFAULT_ENCODER, NO_ENCODER, Encoder, load_encoder
+from hrmatch.encoding.encoder import DEFAULT_ENCODER, Encoder, load_encoder
+from hrmatch.encoding.models import full_name
 from hrmatch.errors import EncoderError, HrmatchError, InputError
 from hrmatch.extraction.extractor import Extractor
 from hrmatch.profiles import Correction, Kind, Profile, Record
 from hrmatch.taxonomy.taxonomy import Taxonomy
 
+if TYPE_CHECKING:
+    from hrmatch.workspace.cluster import Cluster
+
 T = TypeVar("T")
 R = TypeVar("R")
 
 _WORTH_WORKERS = 40
-_SLOW_FORMATS = (".pdf", ".docx")
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
@@ -33,8 +35,7 @@ class Task(NamedTuple):
 
 
 def encoder_name(chosen: str | None) -> str:
-    name = chosen or os.environ.get("HRMATCH_ENCODER") or DEFAULT_ENCODER
-    return NO_ENCODER if name.lower() == NO_ENCODER else str(Path(name).resolve()) if Path(name).is_dir() else name
+    return full_name(chosen or os.environ.get("HRMATCH_ENCODER") or DEFAULT_ENCODER)
 
 
 class LazyEncoder:
@@ -58,6 +59,13 @@ class Reader(NamedTuple):
     taxonomy: Path
     encoder: str
     fingerprint: str
+    scheduler: str | None = None
+    stamp: str = ""  # of the taxonomy's files, so that a repaired copy is opened anew
+
+    @property
+    def width(self) -> int:
+        """How many times the usual batch keeps all workers busy."""
+        return max(cluster_at(self.scheduler).threads // 4, 1) if self.scheduler else 1
 
     @property
     def extractor(self) -> Extractor:
@@ -65,7 +73,7 @@ class Reader(NamedTuple):
 
     def profiles(self, kind: Kind, tasks: Sequence[Task]) -> Iterator[Profile | InputError]:
         heavy = sum(bool(task.record.text) for task in tasks)
-        return _map(partial(_understand, self, kind), tasks, heavy >= _WORTH_WORKERS)
+        return mapped(partial(_understand, self, kind), tasks, heavy >= _WORTH_WORKERS, self.scheduler, self.taxonomy)
 
 
 @lru_cache(maxsize=2)
@@ -82,20 +90,6 @@ def _understand(reader: Reader, kind: Kind, task: Task) -> Profile | InputError:
         return error
 
 
-def read_files(files: Sequence[Path], kind: Kind, columns: Mapping[str, str] | None) -> Iterator[Document | Failure]:
-    """In the order of `files`. Those that may hold many records are streamed."""
-    for start in range(0, len(files), 500):
-        batch = files[start : start + 500]
-        slow = [file for file in batch if file.suffix.lower() in _SLOW_FORMATS]
-        read = _map(partial(_read_whole, kind), slow, len(slow) >= _WORTH_WORKERS)
-        for file in batch:
-            yield from next(read) if file.suffix.lower() in _SLOW_FORMATS else read_file(file, kind, columns)
-
-
-def _read_whole(kind: Kind, file: Path) -> list[Document | Failure]:
-    return list(read_file(file, kind))
-
-
 def _worker_count() -> int:
     given = os.environ.get("HRMATCH_WORKERS", "").strip()
     if given and not given.isdecimal():
@@ -103,9 +97,26 @@ def _worker_count() -> int:
     return int(given or min(cpu_count(), 8))
 
 
-def _map(function: Callable[[T], R], tasks: Iterable[T], in_parallel: bool) -> Iterator[R]:
+def cluster_at(scheduler: str) -> "Cluster":
+    try:
+        from hrmatch.workspace import cluster
+    except ModuleNotFoundError as error:
+        raise HrmatchError("--scheduler needs Dask. Install it with `pip install 'hrmatch[cluster]'`.") from error
+    return cluster.cluster_at(scheduler)
+
+
+def mapped(
+    function: Callable[[T], R],
+    tasks: Sequence[T],
+    in_parallel: bool,
+    scheduler: str | None = None,
+    taxonomy: Path | None = None,
+) -> Iterator[R]:
+    """In the order of `tasks`. A cluster's workers can open no path but that of `taxonomy`, which is sent to them."""
     workers = _worker_count()
-    if in_parallel and workers > 1:
+    if scheduler and tasks:
+        yield from cluster_at(scheduler).mapper(function, taxonomy)(tasks)
+    elif in_parallel and workers > 1:
         try:
             yield from get_reusable_executor(workers, env=_ONE_THREAD).map(function, tasks, chunksize=2)
         except BrokenProcessPool as error:

@@ -69,10 +69,10 @@ def test_the_day_of_import_may_be_a_date_a_time_or_text(plain):
 _STALLING_IMPORT = """
 import sys
 from hrmatch import Workspace
-from hrmatch.store import writer
+from hrmatch.store import index
 from hrmatch.workspace import importing
 
-def stall_before_the_second_commit(*arguments, save=writer.save_arrays, calls=[]):
+def stall_before_the_second_commit(*arguments, save=index.save_arrays, calls=[]):
     save(*arguments)
     calls.append(arguments)
     if len(calls) == 2:
@@ -80,7 +80,7 @@ def stall_before_the_second_commit(*arguments, save=writer.save_arrays, calls=[]
         sys.stdin.read()
 
 importing._BATCH = 200
-writer.save_arrays = stall_before_the_second_commit
+index.save_arrays = stall_before_the_second_commit
 Workspace(sys.argv[1]).add("cvs", sys.argv[2])
 """
 
