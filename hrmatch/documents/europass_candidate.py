@@ -39,7 +39,11 @@ def _texts(element: Element, *paths: str) -> list[str]:
 
 
 def _text(element: Element, *paths: str) -> str:
-    return next(iter(_texts(element, *paths)), "")
+    return " ".join(next(iter(_texts(element, *paths)), "").split())
+
+
+def _prose(element: Element, *paths: str) -> str:
+    return "\n".join(_texts(element, *paths))
 
 
 def candidate_fields(root: Element) -> dict[str, Any]:
@@ -51,14 +55,14 @@ def candidate_fields(root: Element) -> dict[str, Any]:
         "first_name": _text(root, "CandidatePerson/PersonName/GivenName"),
         "last_name": _text(root, "CandidatePerson/PersonName/FamilyName"),
         "place": _text(root, "CandidatePerson/Communication/Address/CityName"),
-        "summary": _text(profile, "ExecutiveSummary"),
+        "summary": _prose(profile, "ExecutiveSummary"),
         "experience": [
             _post(position, _text(employer, "OrganizationName"))
             for employer in _all(profile, "EmploymentHistory/EmployerHistory")
             for position in _all(employer, "PositionHistory")
         ],
         "education": [_study(own) for own in _all(profile, "EducationHistory/EducationOrganizationAttendance")],
-        "skills": [{"description": name} for name in _texts(profile, "DigitalSkills//DigitalSkill")],
+        "skills": [{"description": name} for name in _texts(profile, "//DigitalSkill", "//QualificationsSummary")],
         "languages": [{"language": language_name(code), "level": "native"} for code in mother_tongues],
         "licences": [{"description": _licence(own)} for own in _all(profile, "Licenses/License")],
         "other": [""],  # so that the lists are read as a CV's sections, even if it has no experience
@@ -106,7 +110,7 @@ def _post(position: Element, employer: str) -> dict[str, Any]:
         "title": _text(position, "PositionTitle"),
         "organisation": employer,
         **_period(position),
-        "description": _text(position, "Description"),
+        "description": _prose(position, "Description"),
     }
 
 
@@ -116,9 +120,9 @@ def _study(study: Element) -> dict[str, Any]:
         "organisation": _text(study, "OrganizationName"),
         **_period(study),
         "level": DEGREES.get(_text(study, "EducationLevelCode").rpartition("/")[2]),
-        "description": _texts(study, "EducationDegree/OccupationalSkillsCovered", "EducationDegree/Thesis"),
+        "description": _prose(study, "EducationDegree/OccupationalSkillsCovered", "EducationDegree/Thesis"),
     }
 
 
 def _entry(entry: Element) -> dict[str, Any]:
-    return {"title": _text(entry, *_TITLES), **_period(entry), "description": _texts(entry, *_DESCRIPTIONS)}
+    return {"title": _text(entry, *_TITLES), **_period(entry), "description": _prose(entry, *_DESCRIPTIONS)}

@@ -8,9 +8,11 @@ from itertools import pairwise
 from statistics import median
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 _DATE = re.compile(r"\b(?:19|20)\d\d\b")
 _WORD = re.compile(r"[^\W\d_]{2,}")
+_BULLET = re.compile(r"[•●○◦▪■‣–*-]")
 _FEWEST_LINES = 2
 _MOST_GUTTERS = 20
 _MOST_SPLITS = 6
@@ -36,7 +38,7 @@ class Span(Struct, frozen=True):
 
 
 def reading_order(spans: list[Span]) -> list[str]:
-    return [_line(row) for block in _blocks(spans, _MOST_SPLITS) for row in _rows(block)]
+    return [_line(row) for block in _blocks(spans, _MOST_SPLITS) for row in _with_dates_raised(list(_rows(block)))]
 
 
 def _blocks(spans: list[Span], splits: int) -> Iterator[list[Span]]:
@@ -46,7 +48,8 @@ def _blocks(spans: list[Span], splits: int) -> Iterator[list[Span]]:
         left = [span for span in spans[start:stop] if span.left < gutter]
         right = [span for span in spans[start:stop] if span.left >= gutter]
         if _are_columns(left, right, share=(stop - start) / len(spans)):
-            for piece in (spans[:start], left, right, spans[stop:]):
+            end = len(left) - len(_drawn_below(left, right))
+            for piece in (spans[:start], left[:end], right, left[end:] + spans[stop:]):
                 yield from _blocks(piece, splits - 1)
             return
     yield spans
@@ -81,11 +84,22 @@ def _are_columns(left: list[Span], right: list[Span], share: float) -> bool:
         return False
     if min(left[-1].bottom, right[-1].bottom) <= max(left[0].top, right[0].top):
         return False
-    drawn = sorted([(span.order, 0) for span in left] + [(span.order, 1) for span in right])
-    switches = sum(a[1] != b[1] for a, b in pairwise(drawn))
-    if switches <= 1 + min(len(left), len(right)) // 5:
+    if _switches(left[: len(left) - len(_drawn_below(left, right))], right) <= 1 + min(len(left), len(right)) // 5:
         return True
     return share > 0.6 and not _annotates(left, right) and not _annotates(right, left)
+
+
+def _switches(left: list[Span], right: list[Span]) -> int:
+    """How often drawing goes from one side to the other."""
+    drawn = sorted([(span.order, 0) for span in left] + [(span.order, 1) for span in right])
+    return sum(a[1] != b[1] for a, b in pairwise(drawn))
+
+
+def _drawn_below(left: list[Span], right: list[Span]) -> list[Span]:
+    """What follows a grid of cells, and only seems to continue its left column."""
+    last, bottom = max(span.order for span in right), max(span.bottom for span in right)
+    below = [span for span in left if span.order > last]
+    return below if _switches(left, right) == 2 and all(span.middle > bottom for span in below) else []
 
 
 def _are_dates_or_grades(side: list[Span]) -> bool:
@@ -121,8 +135,23 @@ def _rows(spans: list[Span]) -> Iterator[list[Span]]:
         yield row
 
 
+def _with_dates_raised(rows: list[list[Span]]) -> list[list[Span]]:
+    """A period in the margin beside a first bullet belongs to the line above, as does the note beneath it."""
+    rows = [sorted(row, key=lambda span: span.left) for row in rows]
+    for above, row, below in zip(rows, rows[1:], [*rows[2:], []], strict=False):
+        date = row[-1]
+        is_first_bullet = _BULLET.match(row[0].text) and not _BULLET.match(above[0].text)
+        is_dated = len(row) > 1 and _DATE.search(date.text) and _is_mostly_date(date.text)
+        if is_first_bullet and is_dated and not any(_DATE.search(span.text) for span in above):
+            has_note = len(below) > 1 and abs(below[-1].right - date.right) < date.height / 3
+            for span in (row.pop(), below.pop()) if has_note else (row.pop(),):
+                above.append(
+                    replace(span, left=above[-1].right + 2 * span.height, right=above[-1].right + 3 * span.height)
+                )
+    return rows
+
+
 def _line(row: list[Span]) -> str:
-    row = sorted(row, key=lambda span: span.left)
     pieces = [row[0].text]
     for before, span in pairwise(row):
         if span.text != before.text or span.left >= before.right:

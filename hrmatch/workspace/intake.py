@@ -73,9 +73,11 @@ class Intake(Session):
         with self.store.writing() as writer:
             snapshot = up_to_date(self, writer)
             extractor = reader_for(self, snapshot.generation).extractor
-            correction = correction_of(
-                snapshot.profile(own, id), own, extractor.linker, add, remove, facet, terms or {}, details
-            )
+            before = snapshot.profile(own, id)
+            correction = correction_of(before, own, extractor.linker, add, remove, facet, terms or {}, details)
             stored = snapshot.stored(own, id)
-            profile = extractor.profile(stored.record, own, stored.added, [*snapshot.corrections(own, id), correction])
+            corrections = [*snapshot.corrections(own, id), correction]
+            profile = extractor.profile(
+                stored.record, own, stored.added, corrections, was_english=before.language == "en"
+            )
             writer.put(own, [profile], corrections=[(id, correction)])
