@@ -12,7 +12,7 @@ from hrmatch.scoring.features import Bag, Vocabulary, label_words
 from hrmatch.taxonomy.taxonomy import Taxonomy
 
 # The logits that each of BAGS and DIRECTIONS is worth; benchmarks/categories.py fits them.
-WORTH = (1.0, 1.0, 2.0, 4.0, 4.0)
+WORTH = (2.1, 0.7, 1.8, 4.9, 1.0)
 
 
 @lru_cache(maxsize=2)

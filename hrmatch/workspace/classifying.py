@@ -57,7 +57,7 @@ class Classifying(Session):
             with self.store.writing() as writer:
                 up_to_date(self, writer)
         with self.store.reading() as snapshot:
-            chosen, notes = self._labels(snapshot, given)
+            chosen, notes = self._category_labels(snapshot, given)
             examples = stored_examples(snapshot, chosen)
             texts = [snapshot.stored("cv", p.id).record.text or _labels_of(p) for p in examples.profiles]
         model: Classifier
@@ -78,7 +78,7 @@ class Classifying(Session):
             category_models.replace(self.store.journal, draft_of(model, examples, snapshot), chosen)
         return replace(training, warnings=(*notes, *training.warnings))
 
-    def _labels(self, snapshot: Snapshot, given: dict[str, str] | None) -> tuple[dict[str, str], list[str]]:
+    def _category_labels(self, snapshot: Snapshot, given: dict[str, str] | None) -> tuple[dict[str, str], list[str]]:
         """The labels of stored CVs, and warnings about the others."""
         from hrmatch.learning.categories import listing
         from hrmatch.learning.category_labels import one_spelling
