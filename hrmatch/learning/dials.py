@@ -4,7 +4,6 @@ from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import expit, logit
 
 from hrmatch.profiles import Facet
 from hrmatch.scoring.costs import Costs, cost_lines
@@ -15,6 +14,7 @@ from hrmatch.taxonomy.taxonomy import Taxonomy
 OPERATIONS = ("insertion", "deletion")
 CAP = ("prices", "reward_cap")
 
+_CAP_SHARE = 0.98  # of the cheapest insertion cost
 _LIMITS = {"sections": 1.0, "prices": 1.0, "paths": 100.0}  # the greatest value that a table takes
 
 
@@ -73,27 +73,25 @@ class Panel:
         for column, dial in enumerate(self.dials):
             below = [key for key, facet in facets.items() if (key[0], facet) == dial.key]
             self._moves[[self.places[key] for key in (dial.key, *below)], column] = 1
-        share = start.prices.reward_cap / self._values[self.lines["insertion"]].min()
-        self._cap_odds = logit(np.clip(share, 0.01, 0.98))
         own = [self.places[dial.key] for dial in self.dials]
         bounded = [dial.key[0] in ("sections", "prices") and dial.key != CAP for dial in self.dials]
         self.highest = np.where(bounded, -np.log(np.maximum(np.abs(self._values[own]), 1e-9)), np.inf)
 
     def values(self, setting: np.ndarray) -> np.ndarray:
-        """Deletion costs move by addition and all else by a factor. The cap stays below every insertion cost."""
+        """Deletion costs move by addition and all else by a factor. A rising cap lifts the cheapest insertions."""
         moves = self._moves @ setting
         scaled = np.clip(self._values * np.exp(np.clip(moves, -20, 20)), np.minimum(self._values, 0.001), self._limits)
         values = np.where(self._signed, np.clip(self._values + moves, -1000, 1000), scaled)
-        cap = self.places[CAP]
-        values[cap] = values[self.lines["insertion"]].min() * min(expit(self._cap_odds + moves[cap]), 0.98)
+        cap, insertions = self.places[CAP], self.lines["insertion"]
+        values[cap] = min(self._values[cap], _CAP_SHARE * values[insertions].min()) * np.exp(min(moves[cap], 3))
+        if moves[cap] > 0:
+            values[insertions] = np.maximum(values[insertions], values[cap] / _CAP_SHARE)
         return values
 
     def costs(self, setting: np.ndarray, **prices: Any) -> Costs:
         """The model at this setting, to three digits."""
         values = self.values(setting)
-        moved = self._moves @ setting != 0
-        rewards = values[self.lines["deletion"]].min() < 0
-        cheapest = values[self.lines["insertion"]].min()
-        moved[self.places[CAP]] = rewards and (moved.any() or self.start.prices.reward_cap >= cheapest)
+        moved = values != self._values
+        moved[self.places[CAP]] &= values[self.lines["deletion"]].min() < 0
         changes: Mapping[Key, Any] = {self.keys[at]: float(f"{values[at]:.3g}") for at in np.flatnonzero(moved)}
         return with_values(self.start, {**changes, **{("prices", name): value for name, value in prices.items()}})

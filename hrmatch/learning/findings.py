@@ -7,7 +7,7 @@ from hrmatch.scoring.costs_text import Key, parameters_of
 from hrmatch.scoring.prices import costs_by_concept
 from hrmatch.taxonomy.taxonomy import Taxonomy
 
-_SURE = 2.0  # standard errors
+_SURE = 3.0  # standard errors; with dozens of dials, two arise by chance
 _NOTABLE = 1.2  # a factor
 _EXTRAS = {"education": "degrees", "occupations": "past occupations"}
 _CRITERIA = {
@@ -24,7 +24,7 @@ _CRITERIA = {
 
 
 def findings(start: Costs, costs: Costs, sureness: Mapping[Key, float], taxonomy: Taxonomy) -> Iterator[str]:
-    """The surest first. A change of less than two standard errors is called probable."""
+    """The surest first. A change of less than three standard errors is called probable."""
     before, after = parameters_of(start), parameters_of(costs)
     for key in sorted(sureness, key=lambda key: -sureness[key]):
         was, name = before.get(key), key[-1]

@@ -8,12 +8,13 @@ import numpy as np
 from hrmatch.learning.dials import CAP, OPERATIONS, Dial, Panel, subtree_lines
 from hrmatch.learning.feedback import Grade, Verdict
 from hrmatch.learning.logistic import Fit, Posterior, Trials, proven, trials_of
-from hrmatch.learning.mismatch import Formula, Mismatch, by_line, need_lines
+from hrmatch.learning.mismatch import Mismatch, by_line, need_lines
 from hrmatch.scoring.costs import Costs, Sections
 from hrmatch.scoring.costs_text import Key, parameters_of, with_values
 
 _FEWEST_JOBS = 3  # that ask for something in a subtree, before its cost is fitted
 _MOST_SUBTREES = 20
+_STRICTNESS = (0.6, 1.25)  # of the two turns of dropping dials, as a factor on their proofs
 _DELETION_EFFECT = 0.03  # the spread of mismatches that the prior expects of a facet's deletion cost
 
 
@@ -28,6 +29,7 @@ class Learner:
     def __init__(self, mismatch: Mismatch) -> None:
         self._mismatch, self._taxonomy = mismatch, mismatch.sample.scorer.taxonomy
         self._start = mismatch.sample.scorer.costs
+        self._additive = self._start.prices.weighting == "additive"
         self._subtrees = subtree_lines(self._start, self._taxonomy) if mismatch.edits else {}
         every = Panel(with_values(self._start, self._subtrees), self._taxonomy, ())
         self._widest = self._panel(list(self._dials(every)))
@@ -45,13 +47,15 @@ class Learner:
             yield from (Dial(("sections", name), 0.4, 1.5) for name in sections)
         if edits is None:
             return
-        yield from (Dial((side, "concepts"), 0.7, 1), Dial(("prices", "preferred"), 0.4, 1.5), Dial(CAP, 1.0, 1))
+        yield from (Dial((side, "concepts"), 0.7, 1), Dial(("prices", "preferred"), 0.4, 1.5))
         if start.paths.metric != "none":
             yield Dial(("paths", "decay"), 0.5, 1)
         insertions, deletions = ([panel.keys[at] for at in panel.lines[operation]] for operation in OPERATIONS)
         asking = np.unique(np.array([need_lines(edits, panel), edits.need_jobs]), axis=1)[0]
         jobs = np.bincount(asking, minlength=len(insertions))
-        yield from (Dial(insertions[facet], 0.6, 1) for facet in np.unique(edits.need_facets))
+        asked = np.bincount(edits.need_facets, minlength=1)
+        asked[asked.argmax()] *= self._additive  # otherwise only ratios count, and the commonest facet is the unit
+        yield from (Dial(insertions[facet], 0.6, 1) for facet in np.flatnonzero(asked))
         yield from (Dial(insertions[at], 0.3, 2) for at in _commonest(jobs, insertions, _FEWEST_JOBS))
         effect = _DELETION_EFFECT * len(edits.need_jobs) / len(edits.lightest)
         facets = self._taxonomy.arrays["facets"]
@@ -64,27 +68,37 @@ class Learner:
 
     def _fit(
         self, panel: Panel, trials: Trials, setting: np.ndarray, additive: bool, rewarding: bool
-    ) -> tuple[Formula, Posterior]:
-        formula = self._mismatch.formula(panel, additive, rewarding)
-        return formula, Fit(formula, trials, np.array([dial.scale for dial in panel.dials]), panel.highest).run(setting)
+    ) -> tuple[Fit, Posterior]:
+        scales = np.array([dial.scale for dial in panel.dials])
+        fit = Fit(self._mismatch.formula(panel, additive, rewarding), trials, scales, panel.highest)
+        return fit, fit.run(setting)
 
-    def explore(self, verdicts: Sequence[Verdict]) -> tuple[Panel, Formula, Posterior]:
-        """The fit with every dial free."""
-        trials, panel = trials_of(verdicts, self._mismatch.sample.places), self._widest
-        additive = self._start.prices.weighting == "additive"
-        return panel, *self._fit(panel, trials, np.zeros(len(panel.dials)), additive, True)
+    def explore(self, verdicts: Sequence[Verdict]) -> tuple[Fit, Posterior]:
+        """The fit with every dial free, and rewards uncapped."""
+        trials = trials_of(verdicts, self._mismatch.sample.places)
+        return self._fit(self._widest, trials, np.zeros(len(self._widest.dials)), self._additive, False)
 
     def fit(self, verdicts: Sequence[Verdict]) -> Fitted:
-        """Fit every dial, keep the changes that the verdicts prove, and fit those again under each weighting."""
-        widest, _, posterior = self.explore(verdicts)
-        kept = proven(posterior, np.array([dial.proof for dial in widest.dials]))
-        panel, setting = self._panel([widest.dials[at] for at in np.flatnonzero(kept)]), posterior.setting[kept]
-        trials = trials_of(verdicts, self._mismatch.sample.places)
-        rewarding = bool(panel.values(setting)[panel.lines["deletion"]].min() < 0)
+        """Fit every dial, drop in turns the changes that the verdicts do not prove, and fit the rest in full."""
+        panel, trials = self._widest, trials_of(verdicts, self._mismatch.sample.places)
+        setting = np.zeros(len(panel.dials))
+        for strictness in _STRICTNESS:
+            posterior = self._fit(panel, trials, setting, self._additive, False)[1]
+            kept = proven(posterior, strictness * np.array([dial.proof for dial in panel.dials]))
+            dials, setting = [panel.dials[at] for at in np.flatnonzero(kept)], posterior.setting[kept]
+            panel = self._panel(dials)
+        starts = [setting]
+        if rewarding := bool(panel.values(setting)[panel.lines["deletion"]].min() < 0):
+            panel, is_reward = (
+                self._panel([*dials, Dial(CAP, 0.7, 0)]),
+                np.array([d.key[0] == "deletion" for d in dials], bool) & (setting < 0),
+            )
+            starts = [np.append(np.where(is_reward, share * setting, setting), 0) for share in (1, 0.25)]
         weighting: str = self._start.prices.weighting
-        posterior = self._fit(panel, trials, setting, weighting == "additive", rewarding)[1]
+        fits = (self._fit(panel, trials, own, weighting == "additive", rewarding)[1] for own in starts)
+        posterior = min(fits, key=lambda own: own.cost)
         if self._mismatch.edits:
-            other = self._fit(panel, trials, setting, weighting != "additive", rewarding)[1]
+            other = self._fit(panel, trials, posterior.setting, weighting != "additive", rewarding)[1]
             if other.cost < posterior.cost - 2:  # about seven times as likely
                 posterior, weighting = other, "multiplicative" if weighting == "additive" else "additive"
         sureness = np.abs(posterior.setting) / np.sqrt(np.diag(posterior.covariance))

@@ -1,4 +1,4 @@
-"""The logistic model of verdicts, fitted by Gauss-Newton under a prior that pulls each dial to zero.
+"""The logistic model of verdicts, fitted by Fisher scoring under a prior that pulls each dial to zero.
 
 A grade of at least g has the log-odds cut(g) + leniency(decider) - slope * mismatch. A choice has
 slope * (the worse pair's mismatch - the better's). Dials have Student's t priors, which hold weak
@@ -16,9 +16,10 @@ from scipy.special import expit
 from hrmatch.learning.feedback import Choice, Grade, Pair, Verdict
 from hrmatch.learning.mismatch import Formula
 
-_FREEDOM = 4.0
+_FREEDOM = 1.5
+_SLIPS = 0.04  # the share of trials that go the wrong way however clear the case
 _MOST_STEPS = 25
-_SLOPE_SD, _CUT_SD = 1.5, 10.0
+_USUAL_SLOPE, _SLOPE_SD, _CUT_SD = 1.0, 0.7, 10.0  # the slope's are of its logarithm
 
 
 class Trials(NamedTuple):
@@ -62,11 +63,8 @@ class Posterior(NamedTuple):
     cost: float  # minus the log of the posterior's density
 
 
-def slopes_of(formula: Formula, setting: np.ndarray, scales: np.ndarray) -> np.ndarray:
-    """Pair x dial: the mismatch's derivative, taken away from zero, where a deletion cost changes its meaning."""
-    here, steps = formula(setting), 0.01 * scales * np.where(setting > 0, 1, -1)
-    columns = [(formula(setting + move) - here) / step for move, step in zip(np.diag(steps), steps, strict=True)]
-    return np.reshape(columns, (len(steps), len(here))).T
+def _chance(odds: np.ndarray) -> np.ndarray:
+    return _SLIPS + (1 - 2 * _SLIPS) * expit(odds)
 
 
 class Fit:
@@ -74,15 +72,13 @@ class Fit:
 
     def __init__(self, formula: Formula, trials: Trials, scales: np.ndarray, highest: np.ndarray) -> None:
         self._formula, self._trials, self._scales, self._highest = formula, trials, scales, highest
-        self._judged = np.unique(trials.pairs.indices)
-        spread = formula(np.zeros(len(scales)))[self._judged].std() if len(self._judged) else 0
-        self._usual_slope = np.log(2 / max(spread, 0.02))
+        self._judged = np.unique(trials.pairs.indices) if trials.pairs.nnz else slice(None)
         self._leniency_sd = 1.0
         self._parts = np.cumsum([len(scales), 1, trials.cuts.shape[1]])
 
     def run(self, setting: np.ndarray) -> Posterior:
         others = np.zeros(self._trials.cuts.shape[1] + self._trials.deciders.shape[1])
-        unknowns = np.concatenate([setting, [self._usual_slope], others])
+        unknowns = np.concatenate([setting, [_USUAL_SLOPE], others])
         for _ in range(_MOST_STEPS):
             before = self._cost(unknowns)
             step, covariance, leniency_variance = self._step(unknowns)
@@ -99,34 +95,41 @@ class Fit:
         dials = slice(len(setting))
         return Posterior(setting, covariance[dials, dials], float(np.exp(slope[0])), min(before, cost))
 
-    def _centred(self, mismatches: np.ndarray) -> np.ndarray:
-        return mismatches - mismatches[self._judged].mean(axis=0) if len(self._judged) else mismatches
+    def _standard(self, setting: np.ndarray) -> np.ndarray:
+        """Each pair's mismatch in standard deviations, so that the slope does not depend on the costs' scale."""
+        mismatches = self._formula(setting)
+        return (mismatches - mismatches[self._judged].mean()) / (mismatches[self._judged].std() + 1e-6)
+
+    def slopes(self, setting: np.ndarray) -> np.ndarray:
+        """Pair x dial: the derivatives of the standard mismatch, on the side of zero that each dial is on."""
+        here, steps = self._standard(setting), 0.01 * self._scales * np.where(setting < 0, -1, 1)
+        steps[setting + steps > self._highest] *= -1
+        moved = [self._standard(setting + move) for move in np.diag(steps)]
+        return (np.reshape(moved, (len(steps), len(here))) - here).T / steps
 
     def _odds(self, unknowns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each trial's log-odds, and the mismatch's part in them."""
         setting, slope, cuts, leniencies = np.split(unknowns, self._parts)
-        part = -np.exp(slope) * (self._trials.pairs @ self._centred(self._formula(setting)))
+        part = -np.exp(slope) * (self._trials.pairs @ self._standard(setting))
         return part + self._trials.cuts @ cuts + self._trials.deciders @ leniencies, part
 
     def _cost(self, unknowns: np.ndarray) -> float:
         setting, slope, cuts, leniencies = np.split(unknowns, self._parts)
-        normal = np.concatenate(
-            [(slope - self._usual_slope) / _SLOPE_SD, cuts / _CUT_SD, leniencies / self._leniency_sd]
-        )
+        normal = np.concatenate([(slope - _USUAL_SLOPE) / _SLOPE_SD, cuts / _CUT_SD, leniencies / self._leniency_sd])
         student = (_FREEDOM + 1) * np.log1p((setting / self._scales) ** 2 / _FREEDOM).sum()
-        return float(self._trials.weights @ np.logaddexp(0, -self._odds(unknowns)[0]) + (student + normal @ normal) / 2)
+        return float((student + normal @ normal) / 2 - self._trials.weights @ np.log(_chance(self._odds(unknowns)[0])))
 
     def _step(self, unknowns: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
         """The step, the covariance, and how many leniencies the data determine. These are eliminated first."""
         trials, (setting, slope, cuts, leniencies) = self._trials, np.split(unknowns, self._parts)
         odds, part = self._odds(unknowns)
-        by_dial = -np.exp(slope) * (trials.pairs @ self._centred(slopes_of(self._formula, setting, self._scales)))
+        by_dial = -np.exp(slope) * (trials.pairs @ self.slopes(setting))
         design = np.column_stack([by_dial, part, trials.cuts.toarray()])
-        surprise = trials.weights * expit(-odds)
-        curvature = surprise * expit(odds)
+        chance, rise = _chance(odds), (1 - 2 * _SLIPS) * expit(odds) * expit(-odds)
+        surprise, curvature = trials.weights * rise / chance, trials.weights * rise**2 / (chance * (1 - chance))
         student = (_FREEDOM + 1) / (_FREEDOM * self._scales**2 + setting**2)
         precision = np.concatenate([student, [_SLOPE_SD**-2], np.full(len(cuts), _CUT_SD**-2)])
-        pull = design.T @ surprise - precision * np.concatenate([setting, slope - self._usual_slope, cuts])
+        pull = design.T @ surprise - precision * np.concatenate([setting, slope - _USUAL_SLOPE, cuts])
         own_pull = trials.deciders.T @ surprise - leniencies / self._leniency_sd**2
         informed = abs(trials.deciders).T @ curvature
         own = informed + self._leniency_sd**-2

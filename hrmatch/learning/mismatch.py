@@ -161,7 +161,10 @@ class Mismatch:
                 self.sections[places] = _section_curves(offer, sample.pool, sample.rows[places])
 
     def formula(self, panel: Panel, additive: bool, rewarding: bool) -> Formula:
-        """The mismatch of every pair at a setting of the dials."""
+        """The mismatch of every pair at a setting of the dials.
+
+        Unless `rewarding`, a negative deletion cost counts without a cap. That is smooth, so a fit can find its sign.
+        """
         at, side = panel.places, self.side
         sections = [at["sections", name] for name in _CV_SECTIONS]
         first = panel.values(np.zeros(len(panel.dials)))[sections]
@@ -219,7 +222,10 @@ def _distance(edits: Edits, panel: Panel, additive: bool, rewarding: bool) -> Fo
         shares = edits.shares * np.exp((panel.start.paths.decay - values[at["paths", "decay"]]) * edits.lengths)
         saved = np.bincount(edits.hit_pairs, prices[edits.hit_needs] * shares, len(total))
         deletions, cap = values[panel.lines["deletion"]], rewarding * values[at[CAP]] * edits.lightest[edits.jobs]
-        surplus = unused @ np.maximum(deletions, 0) + np.maximum(cap - far @ np.maximum(-deletions, 0), 0)
+        if rewarding:
+            surplus = unused @ np.maximum(deletions, 0) + np.maximum(cap - far @ np.maximum(-deletions, 0), 0)
+        else:
+            surplus = unused @ deletions
         return (total - saved + surplus) / np.where(total + cap > 0, total + cap, 1)
 
     return distance

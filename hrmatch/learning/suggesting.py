@@ -7,7 +7,6 @@ import numpy as np
 
 from hrmatch.learning.feedback import Pair, Verdict
 from hrmatch.learning.fitting import Learner
-from hrmatch.learning.logistic import slopes_of
 from hrmatch.learning.mismatch import Mismatch, Sample
 from hrmatch.scoring.scorer import Scorer
 from hrmatch.store.snapshot import Corpus
@@ -29,8 +28,8 @@ def suggest(
     if not set(candidates) - labelled:
         return []
     sample = Sample(scorer, corpus, sorted({*labelled, *candidates}))
-    panel, formula, posterior = Learner(Mismatch(sample, "employer")).explore(verdicts)
-    slopes = posterior.slope * slopes_of(formula, posterior.setting, np.array([dial.scale for dial in panel.dials]))
+    fit, posterior = Learner(Mismatch(sample, "employer")).explore(verdicts)
+    slopes = posterior.slope * fit.slopes(posterior.setting)
     for _, places in sample.jobs:
         slopes[places] -= slopes[places].mean(axis=0)
     jobs = np.array([pair.job for pair in sample.pairs])
