@@ -41,7 +41,8 @@ def match(settings: Any, job: str, cvs: tuple[str, ...], format: str, save: str 
     from hrmatch.workspace.matching import match
 
     with progress_bars() as progress:
-        ranked = match(job, cvs, encoder=settings.encoder, progress=progress, **options)
+        named = {name: getattr(settings, name) for name in ("encoder", "language", "workspace")}
+        ranked = match(job, cvs, progress=progress, **named, **options)
     print_shortlist(ranked, "cv", format)
     save_report(ranked, save)
     exit_if_failed(ranked.failed)

@@ -122,13 +122,17 @@ def _quality_row(group: "GroupResult") -> list[Any]:
 
 
 def _why(group: "GroupResult") -> str:
+    from hrmatch.evaluation.fairness import FOUR_FIFTHS
+    from hrmatch.evaluation.tally import CONSTRAINTS
+
     driver = next(own for own in group.criteria if own.criterion == group.driver)
-    measure = "share of pairs excluded" if driver.criterion == "hard constraints" else "mean penalty"
+    measure = "share of pairs excluded" if driver.criterion == CONSTRAINTS else "mean penalty"
     parts = [f"{group.group}: the gap to {group.reference} comes most from {driver.criterion}."]
     if driver.gap:
         parts.append(f"The {measure} differs by {_shown(driver.gap, '+.3f')}.")
-    if driver.impact_ratio_without is not None:
-        parts.append(f"Without that, the impact ratio would be {driver.impact_ratio_without:.2f}.")
+    if (without := driver.impact_ratio_without) is not None:
+        rest = ", so it is not the only cause" if without < FOUR_FIFTHS else ""
+        parts.append(f"Without that, the impact ratio would be {without:.2f}{rest}.")
     return " ".join(parts)
 
 

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from hrmatch.cli import planning
 from hrmatch.cli.answers import print_shortlist
 from hrmatch.cli.options import count_option, format_option, kind_argument, workspace
 from hrmatch.cli.output import emit, printable, say, table
+from hrmatch.cli.planning import print_letter, print_result
 from hrmatch.cli.querying import print_skyline
 
 if TYPE_CHECKING:
@@ -137,9 +137,9 @@ def _print_decision(decision: "Decision", format: str, k: int) -> None:
     elif entry.action == "skyline":
         print_skyline(found, side, format)
     elif entry.action == "assign":
-        planning.print_result(found, found.results, format, k, None)
+        print_result(found, found.results, format, k, None)
     else:
-        planning.print_letter(found, format)
+        print_letter(found, format)
     if entry.erased and result is not None:
         places = ", ".join(map(str, decision.erased_places if entry.action == "top" else ()))
         note = f"Erased since, and left out of rows and totals: {entry.erased}{places and f' (placed {places})'}."

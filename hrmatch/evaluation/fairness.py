@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from hrmatch.evaluation.groups import Grouping
 from hrmatch.evaluation.intervals import Figure, difference, mean, quotient, rate
-from hrmatch.evaluation.tally import CONSTRAINTS, Tally
+from hrmatch.evaluation.tally import CONSTRAINTS, TIES, Tally
 
 Finding = Literal[
     "too small", "unlabelled", "no comparison", "reference", "adverse", "possibly adverse", "inconclusive", "comparable"
@@ -138,8 +138,10 @@ def _criteria(tally: Tally, own: np.ndarray, reference: np.ndarray, min_size: in
 def _driver(criteria: Sequence[Driver], ratio: Figure, score_gap: Figure) -> str | None:
     """What closes most of a gap in selection by its absence; failing that, the largest sure gap in penalty."""
     is_low = ratio.value < FOUR_FIFTHS
-    closing = max(criteria, key=lambda driver: driver.impact_ratio_without or 0)
-    if is_low and (closing.impact_ratio_without or 0) - ratio.value >= (1 - ratio.value) / 4:
-        return closing.criterion
+    without = {driver.criterion: driver.impact_ratio_without or 0 for driver in criteria}
+    gains = {name: own - (ratio.value if name == TIES else without[TIES]) for name, own in without.items()}
+    closing = max(gains, key=gains.__getitem__)  # every ratio without a criterion has its ties shared already
+    if is_low and gains[closing] >= (1 - ratio.value) / 4:
+        return closing
     sure = {driver.criterion: driver.gap.value for driver in criteria if driver.gap and driver.gap.low > 1e-9}
     return max(sure, key=sure.__getitem__) if sure and (is_low or (score_gap.high or 0) < 0) else None

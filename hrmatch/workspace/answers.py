@@ -22,7 +22,7 @@ from hrmatch.workspace.browsing import title_of
 from hrmatch.workspace.results import Match, Shortlist
 from hrmatch.workspace.session import CostsName, Day, Session, require_positive
 
-_MET, _PARTLY = 0.75, 0.3  # shares of a requirement's price
+MET, PARTLY = 0.75, 0.3  # shares of a requirement's price
 
 
 class Answers(Session):
@@ -134,9 +134,9 @@ def matches(offer: Offer, cvs: Sequence[Profile], hits: Sequence[Hit], of_job: b
             job.id,
             hit.score,
             title_of(job if of_job else cv, offer.scorer.taxonomy),
-            tuple(label for label, share in shares if share >= _MET),
-            tuple(label for label, share in shares if _PARTLY <= share < _MET),
-            tuple(label for label, share in shares if share < _PARTLY),
+            tuple(label for label, share in shares if share >= MET),
+            tuple(label for label, share in shares if PARTLY <= share < MET),
+            tuple(label for label, share in shares if share < PARTLY),
             tuple(check.name for check in checks if check.statuses[row] == Status.UNKNOWN),
             (*(job.warnings if of_job else ()), *pair_warnings(job, cv)),
         )
