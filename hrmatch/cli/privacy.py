@@ -141,8 +141,9 @@ def _print_decision(decision: "Decision", format: str, k: int) -> None:
     else:
         print_letter(found, format)
     if entry.erased and result is not None:
-        places = ", ".join(map(str, decision.erased_places if entry.action == "top" else ()))
-        note = f"Erased since, and left out of rows and totals: {entry.erased}{places and f' (placed {places})'}."
+        places = ", ".join(f"#{place}" for place in decision.erased_places if entry.action == "top")
+        who = "One record has" if entry.erased == 1 else f"{entry.erased:,} records have"
+        note = f"{who} since been erased from this entry{places and f' ({places})'}. Rows and totals are of the rest."
         say(note, err=format != "table", fg="yellow")
 
 

@@ -90,7 +90,7 @@ def test_erasure_leaves_the_others_in_their_places(staffed, run):
     assert (decision.erased_places, decision.entry.erased) == ((2,), 1)
     lines = run(staffed, "log", 1).stdout.splitlines()
     assert [line.split()[:2] for line in lines[-3:-1]] == [["1", found[0].cv], ["3", found[2].cv]]
-    assert "placed 2" in lines[-1]
+    assert "(#2)" in lines[-1]
     staffed.add("cvs", {"id": found[1].cv, "skills": ["welding"]})
     assert staffed.log(cv=found[1].cv) == []
 

@@ -225,7 +225,8 @@ def test_the_export_holds_all_on_the_person_and_nobody_else(known, run, tmp_path
 
 def test_the_export_of_a_tables_row_is_that_row_and_stays_text(plain, tmp_path):
     plain.add("cvs", write(tmp_path / "all.csv", "id,text\nann,<script>Java</script> and SQL\nbob,Zumbrella welding\n"))
-    assert "original.json" in plain.export_person("ann", file := io.BytesIO())
+    file = io.BytesIO()
+    assert "original.json" in plain.export_person("ann", file)
     with zipfile.ZipFile(file) as archive:
         assert not any(b"Zumbrella" in archive.read(name) for name in archive.namelist())
         assert b"<script>" not in archive.read("summary.html")
