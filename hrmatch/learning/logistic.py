@@ -1,7 +1,9 @@
 """The logistic model of verdicts, fitted by Fisher scoring under a prior that pulls each dial to zero.
 
 A grade of at least g has the log-odds cut(g) + leniency(decider) - slope * mismatch. A choice has
-slope * (the worse pair's mismatch - the better's). Dials have Student's t priors, which hold weak
+slope * (the worse pair's mismatch - the better's). Some grade by a fixed standard and some against the
+other applicants, so a fitted share of each decider's mean mismatch is taken off first.
+Dials have Student's t priors, which hold weak
 evidence near the start and let strong evidence go far.
 """
 
@@ -29,6 +31,7 @@ class Trials(NamedTuple):
     cuts: sparse.csr_array
     deciders: sparse.csr_array
     weights: np.ndarray
+    owners: np.ndarray  # by pair: a number for its decider
 
 
 def trials_of(verdicts: Sequence[Verdict], places: Mapping[Pair, int]) -> Trials:
@@ -53,7 +56,9 @@ def trials_of(verdicts: Sequence[Verdict], places: Mapping[Pair, int]) -> Trials
         sparse.csr_array((signs.astype(float), (rows, columns)), (len(weights), width))
         for (rows, columns, signs), width in zip(tables, (len(places), len(cuts), len(deciders)), strict=True)
     )
-    return Trials(pairs, cut, decider, np.array(weights))
+    side = verdicts[0].side if verdicts else "employer"
+    owners = np.unique([pair.decider(side) for pair in places], return_inverse=True)[1]
+    return Trials(pairs, cut, decider, np.array(weights), owners)
 
 
 class Posterior(NamedTuple):
@@ -68,15 +73,18 @@ def _chance(odds: np.ndarray) -> np.ndarray:
 
 
 class Fit:
-    """The unknowns are the dials, the log of the slope, the cuts and the deciders' leniencies."""
+    """The unknowns are the dials, that share less a half, the slope's log, the cuts and the leniencies."""
 
     def __init__(self, formula: Formula, trials: Trials, scales: np.ndarray, highest: np.ndarray) -> None:
-        self._formula, self._trials, self._scales, self._highest = formula, trials, scales, highest
-        self._judged = np.unique(trials.pairs.indices) if trials.pairs.nnz else slice(None)
+        self._formula, self._trials = formula, trials
+        self._scales, self._highest = np.append(scales, 0.5), np.append(highest, 0.5)
+        self._judged = np.unique(trials.pairs.indices) if trials.pairs.nnz else np.arange(len(trials.owners))
+        self._counts = np.maximum(np.bincount(trials.owners[self._judged], minlength=trials.owners.max() + 1), 1)
         self._leniency_sd = 1.0
-        self._parts = np.cumsum([len(scales), 1, trials.cuts.shape[1]])
+        self._parts = np.cumsum([len(self._scales), 1, trials.cuts.shape[1]])
 
     def run(self, setting: np.ndarray) -> Posterior:
+        dials, setting = slice(len(setting)), np.append(setting, 0)
         others = np.zeros(self._trials.cuts.shape[1] + self._trials.deciders.shape[1])
         unknowns = np.concatenate([setting, [_USUAL_SLOPE], others])
         for _ in range(_MOST_STEPS):
@@ -92,15 +100,23 @@ class Fit:
             if before - cost < 0.02:
                 break
             self._leniency_sd = np.sqrt((leniencies @ leniencies + 0.25) / (1 + leniency_variance))
-        dials = slice(len(setting))
-        return Posterior(setting, covariance[dials, dials], float(np.exp(slope[0])), min(before, cost))
+        return Posterior(setting[dials], covariance[dials, dials], float(np.exp(slope[0])), min(before, cost))
 
     def _standard(self, setting: np.ndarray) -> np.ndarray:
         """Each pair's mismatch in standard deviations, so that the slope does not depend on the costs' scale."""
-        mismatches = self._formula(setting)
+        mismatches, owners = self._formula(setting[:-1]), self._trials.owners
+        means = np.bincount(owners[self._judged], mismatches[self._judged], len(self._counts)) / self._counts
+        mismatches = mismatches - (0.5 + max(setting[-1], -0.51)) * means[owners]
         return (mismatches - mismatches[self._judged].mean()) / (mismatches[self._judged].std() + 1e-6)
 
-    def slopes(self, setting: np.ndarray) -> np.ndarray:
+    def within_slopes(self, setting: np.ndarray) -> np.ndarray:
+        """Pair x dial: how each dial moves a pair against its decider's other pairs."""
+        slopes, owners = self._slopes(np.append(setting, 0))[:, :-1], self._trials.owners
+        sums = np.zeros((len(self._counts), slopes.shape[1]))
+        np.add.at(sums, owners, slopes)
+        return slopes - (sums / np.bincount(owners)[:, None])[owners]
+
+    def _slopes(self, setting: np.ndarray) -> np.ndarray:
         """Pair x dial: the derivatives of the standard mismatch, on the side of zero that each dial is on."""
         here, steps = self._standard(setting), 0.01 * self._scales * np.where(setting < 0, -1, 1)
         steps[setting + steps > self._highest] *= -1
@@ -123,7 +139,7 @@ class Fit:
         """The step, the covariance, and how many leniencies the data determine. These are eliminated first."""
         trials, (setting, slope, cuts, leniencies) = self._trials, np.split(unknowns, self._parts)
         odds, part = self._odds(unknowns)
-        by_dial = -np.exp(slope) * (trials.pairs @ self.slopes(setting))
+        by_dial = -np.exp(slope) * (trials.pairs @ self._slopes(setting))
         design = np.column_stack([by_dial, part, trials.cuts.toarray()])
         chance, rise = _chance(odds), (1 - 2 * _SLIPS) * expit(odds) * expit(-odds)
         surprise, curvature = trials.weights * rise / chance, trials.weights * rise**2 / (chance * (1 - chance))

@@ -29,9 +29,7 @@ def suggest(
         return []
     sample = Sample(scorer, corpus, sorted({*labelled, *candidates}))
     fit, posterior = Learner(Mismatch(sample, "employer")).explore(verdicts)
-    slopes = posterior.slope * fit.slopes(posterior.setting)
-    for _, places in sample.jobs:
-        slopes[places] -= slopes[places].mean(axis=0)
+    slopes = posterior.slope * fit.within_slopes(posterior.setting)
     jobs = np.array([pair.job for pair in sample.pairs])
     free, covariance = np.array([pair not in labelled for pair in sample.pairs]), posterior.covariance
     chosen: list[Pair] = []

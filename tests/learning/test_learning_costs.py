@@ -136,7 +136,7 @@ def test_fifty_labels_of_any_form_teach_the_same(agency, applicants, run, tmp_pa
     (tmp_path / "labels.csv").write_text("\n".join(lines))
     said = run(agency, "costs", "learn", tmp_path / "labels.csv", "-o", tmp_path / "ours.toml").stdout
     learned = load_costs(tmp_path / "ours.toml")
-    assert "is better" in said or form == "outcome"  # yes and no carry too little to confirm it
+    assert "is better" in said
     assert "penalises extra skills" in said and "penalises extra skills" in (tmp_path / "ours.toml").read_text()
     assert learned.deletion.skills > 0 and (learned.employer.beta == 1) == (form != "outcome")
     assert agency.costs_show().name == "default"
