@@ -114,10 +114,10 @@ class Flow:
         elif role == "inline":
             self._add_content(element, look)
         elif role == "aside":
-            self._asides += self._lines_of(element, look)
+            self._asides += self.lines_of(element, look)
         elif role == "row":
             self.end_line()
-            self._add_row([self._lines_of(cell, self.dialect.look(cell, look)) for cell in element])
+            self._add_row([self.lines_of(cell, self.dialect.look(cell, look)) for cell in element])
         else:
             self.end_line()
             self._bullet = "- " if role == "item" else self._bullet
@@ -142,7 +142,7 @@ class Flow:
                 self.doubtful.append(f"{text} ")
             self._open.append(text)
 
-    def _lines_of(self, element: Element, look: Look) -> list[str]:
+    def lines_of(self, element: Element, look: Look) -> list[str]:
         inner = Flow(self.dialect)
         inner._add_content(element, look)
         inner.end_line()

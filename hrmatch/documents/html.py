@@ -67,5 +67,12 @@ def read_markdown(data: bytes) -> Part:
     return page_part(parse_html(renderer.render(decode(data))), data)
 
 
+def table_cells(markup: str) -> list[list[str]]:
+    root = parse_html(markup)
+    dialect = _Web(root)
+    rows = (row.iterchildren("td", "th") for row in root.iter("tr"))
+    return [["\n".join(Flow(dialect).lines_of(cell, Look())) for cell in row] for row in rows]
+
+
 def element_text(element: Element) -> str:
     return "\n".join(_flow(element).lines)

@@ -1,6 +1,7 @@
 """The glyphs of a page with right-to-left text, each line from left to right.
 
-PDFium reverses some of such a page's words and not others, and gives some glyphs only their ink for a box.
+PDFium reverses some of such a page's words and not others, misplaces its spaces, and gives some glyphs only their
+ink for a box.
 """
 
 import ctypes
@@ -17,14 +18,12 @@ from msgspec import Struct
 # In font sizes.
 _ASCENT, _DESCENT = 0.9, 0.25
 _OFF_THE_LINE = 0.5
-_GAP_IN_A_WORD = 0.18
-_GAP_AT_A_SPACE = 0.02
+_WORD_GAP = 0.14
 
 
 class Glyph(Struct):
     index: int
     character: str
-    word: int  # how many spaces PDFium gives before it
     origin: float
     baseline: float
     size: float
@@ -44,7 +43,7 @@ def visual_glyphs(text_page: pdfium.PdfTextPage, text: str) -> list[Glyph]:
     for glyph in _glyphs(text_page, text):
         if last is None or abs(glyph.baseline - last.baseline) > _OFF_THE_LINE * glyph.size:
             lines.append([[glyph]])
-        elif (glyph.origin, glyph.word) == (last.origin, last.word):
+        elif glyph.origin == last.origin:
             lines[-1][-1].append(glyph)
         else:
             lines[-1].append([glyph])
@@ -53,23 +52,21 @@ def visual_glyphs(text_page: pdfium.PdfTextPage, text: str) -> list[Glyph]:
 
 
 def _glyphs(text_page: pdfium.PdfTextPage, text: str) -> Iterator[Glyph]:
-    matrix, x, y, word = raw.FS_MATRIX(), ctypes.c_double(), ctypes.c_double(), 0
+    matrix, x, y = raw.FS_MATRIX(), ctypes.c_double(), ctypes.c_double()
     for index, character in enumerate(text):
-        if character <= " " or character.isspace():
-            word += 1
-        else:
+        if character > " " and not character.isspace():
             raw.FPDFText_GetMatrix(text_page, index, matrix)
             raw.FPDFText_GetCharOrigin(text_page, index, x, y)
             size = raw.FPDFText_GetFontSize(text_page, index) * math.hypot(matrix.c, matrix.d)
             left, _, right, _ = text_page.get_charbox(index, loose=True)
-            yield Glyph(index, character, word, x.value, y.value, size, left, right)
+            yield Glyph(index, character, x.value, y.value, size, left, right)
 
 
 def _line(ligatures: list[list[Glyph]]) -> Iterator[Glyph]:
     ligatures = sorted(map(_from_the_left, ligatures), key=lambda ligature: ligature[0].origin)
     for before, after in pairwise(ligatures):
         gap = (after[0].origin - before[-1].right) / max(after[0].size, 0.01)
-        after[0].after_space = gap > (_GAP_IN_A_WORD if after[0].word == before[-1].word else _GAP_AT_A_SPACE)
+        after[0].after_space = gap > _WORD_GAP
         for glyph in () if after[0].after_space else before:
             glyph.right = after[0].origin
     return (glyph for ligature in ligatures for glyph in ligature)

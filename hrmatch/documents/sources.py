@@ -115,9 +115,13 @@ class Source(Struct, frozen=True):
     def read(self, limit: int) -> bytes:
         with self.open() as stream:
             data = stream.read(limit + 1)
-        if len(data) > limit:
-            raise InputError(f"larger than the limit of {limit // limits.MEGABYTE} MB; split or shrink it")
+        check_size(len(data), limit)
         return data
+
+
+def check_size(size: int, limit: int) -> None:
+    if size > limit:
+        raise InputError(f"larger than the limit of {limit // limits.MEGABYTE:,} MB; split or shrink it")
 
 
 def most_unpacked(packed: float) -> float:

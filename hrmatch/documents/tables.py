@@ -19,6 +19,7 @@ IsHeader = Callable[[list[str]], bool]
 Cells = list[str]
 
 _SEPARATORS = ",;\t|"
+_MARKUP = re.compile(r"\s*<(?:\?xml|!doctype|html|head|meta|style|table)\b", re.IGNORECASE)
 _ROWS_BEFORE_HEADER = 50
 _ODS_TAG = re.compile(rb"<table:(?:covered-)?table(|-row|-cell)([\s/>][^<]*)")
 _REPEATED = re.compile(rb"-repeated\s*=\s*.(\d{1,18})")
@@ -62,7 +63,7 @@ def table_rows(data: bytes, accepts: IsHeader, *, first_record: bool = False) ->
     With `first_record`, the accepted row is a record, and the header is the first as full above it, if any.
     """
     is_workbook = data.startswith((ZIP_SIGNATURE, OLE_SIGNATURE))
-    sheets = _workbook(data) if is_workbook else {"": _delimited(decode(data), accepts)}
+    sheets = _workbook(data) if is_workbook else {"": _text_rows(decode(data), accepts)}
     found = False
     widest: Cells = []
     for sheet, rows in sheets.items():
@@ -103,6 +104,17 @@ def _header(top: list[tuple[int, Cells | None]], accepts: IsHeader, first_record
 
 def _accepts(is_header: IsHeader, row: Cells) -> bool:
     return any(row) and is_header([folded(cell) for cell in row])
+
+
+def _text_rows(text: str, is_header: IsHeader) -> Iterable[Cells | None]:
+    """What many systems export as ".xls" is a web page with a table."""
+    if not _MARKUP.match(text):
+        return _delimited(text, is_header)
+    if "<Workbook" in text[:1000]:
+        raise InputError("an XML workbook of Excel 2003; save it as XLSX or CSV")
+    from hrmatch.documents.html import table_cells
+
+    return table_cells(text)
 
 
 def _delimited(text: str, is_header: IsHeader) -> Iterator[Cells | None]:

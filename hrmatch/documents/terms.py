@@ -170,7 +170,7 @@ def _bounds(amount: Any, kind: Kind, large: bool, warnings: list[str]) -> dict[s
     """One figure is a vacancy's whole range, but only what a person hopes for."""
     if amount is None:
         return {}
-    text = amount if isinstance(amount, str) else ""
+    text = amount if isinstance(amount, str) and not values.SCIENTIFIC.fullmatch(amount) else ""
     found = list(_AMOUNT.finditer(text))
     if len(found) == 2 and _RANGE_LINK.search(text[found[0].end() : found[1].start()]):
         figures = [values.as_number(match[0], large=large) for match in found]
@@ -182,7 +182,7 @@ def _bounds(amount: Any, kind: Kind, large: bool, warnings: list[str]) -> dict[s
     elif text:
         figures = [values.as_number(text if text.startswith("-") else found[0][0], large=large)]
     else:
-        figures = [values.as_number(figure, large=large) for figure in values.as_list(amount)]
+        figures = [values.as_number(figure, large=large) for figure in values.listed(amount)]
     if len(figures) > 1:
         return {"min": figures[0], "max": figures[-1]}
     if _LOWER_BOUND.search(text):

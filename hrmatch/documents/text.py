@@ -1,6 +1,7 @@
 """Plain text: decoding it, and the one clean-up that every format's text goes through."""
 
 import re
+from unicodedata import normalize
 
 from hrmatch.documents import limits
 from hrmatch.documents.results import Part
@@ -11,7 +12,10 @@ _ENCODINGS = (
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp932", "cp949", "gb18030"),
 )
 _LINE_END = re.compile("\r\n|[\n\r\v\f\u2028\u2029]")
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff\ufffe\uffff]")
+_INVISIBLE = re.compile(
+    "[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\u061c\ufeff\ufffe\uffff]"
+)
+_SHAPED = re.compile("[\ufb50-\ufdf9\ufe70-\ufefc]+")  # Arabic letters in their joined forms
 _ICON = re.compile("[\ue000-\uf8ff\U000f0000-\U0010ffff]")
 _BULLET = re.compile(r"^(?:[•●○◦▪▫■□◆◇♦❖►▶▸➢➤➔✓✔‣⁃∙·\uf000-\uf0ff]\s*|[-*–—](?:\s+|$))+")
 _CELL_GAP = re.compile(r"\t\s*| {4}\s*")
@@ -41,7 +45,7 @@ def repair(text: str) -> str:
         return text
     import ftfy
 
-    return _INVISIBLE.sub("", ftfy.fix_text(text))
+    return _SHAPED.sub(lambda shaped: normalize("NFKC", shaped[0]), _INVISIBLE.sub("", ftfy.fix_text(text)))
 
 
 def check_length(text: str) -> None:

@@ -16,6 +16,7 @@ from hrmatch.errors import InputError
 T = TypeVar("T")
 
 NUMBER = re.compile(r"\d+(?:[.,]\d+|[\s'’]\d{3}(?!\d))*|(?<![\w.])[.,]\d+")
+SCIENTIFIC = re.compile(r"\d(?:[.,]\d+)?[eE][+-]?\d\d?")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:([.,])\d{3}(?:\1\d{3})*|(?:,\d\d)+,\d{3})")
 _YEAR_FIRST = re.compile(r"\d{4}")
 _DOTTED = re.compile(r"\d\d?\. ?\d\d?\. ?\d{2,4}\b")
@@ -94,8 +95,8 @@ def as_number(value: object, *, large: bool = False) -> float:
     if isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 1e100:
         return float(value)
     text = normalize("NFKC", value).translate(_ARABIC_MARKS).strip() if isinstance(value, str) else ""
-    if re.fullmatch(r"\d(\.\d+)?[eE][+-]?\d\d?", text):
-        return float(text)
+    if SCIENTIFIC.fullmatch(text):
+        return float(text.replace(",", "."))
     found = list(NUMBER.finditer(text))
     if len(found) != 1 or len(text) > 60:
         raise InputError(f"{quoted(value)} is not a number; write it like 1234.5")

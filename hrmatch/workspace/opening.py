@@ -21,7 +21,7 @@ from hrmatch.documents import (
     record_from_mapping,
     unpack,
 )
-from hrmatch.documents.sources import Source
+from hrmatch.documents.sources import Source, check_size
 from hrmatch.errors import InputError
 from hrmatch.profiles import Kind
 from hrmatch.workspace.session import StrPath
@@ -112,8 +112,8 @@ def _exported(file: Path, kind: Kind) -> Iterator[Document | Failure]:
     source = Source.of(file)
     try:
         with source.open() as stream:
-            while stream.read(limits.MEGABYTE):  # refuses a gzip bomb
-                pass
+            while stream.read(limits.MEGABYTE):
+                check_size(stream.tell(), limits.EXPORT_BYTES)
     except InputError as error:
         yield Failure(source.label, str(error))
     else:

@@ -1,10 +1,9 @@
 """Fixtures that write fictional files and read them back."""
 
-import io
-import zipfile
 from pathlib import Path
 
 import pytest
+from hostile import zipped
 
 from hrmatch.documents import Document, Failure, read_file
 
@@ -36,13 +35,7 @@ class Desk:
         assert isinstance(result, Failure), result
         return result.reason
 
-    @staticmethod
-    def zip(members: dict[str, str | bytes]) -> bytes:
-        buffer = io.BytesIO()
-        with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-            for name, content in members.items():
-                archive.writestr(name, content)
-        return buffer.getvalue()
+    zip = staticmethod(zipped)
 
 
 @pytest.fixture

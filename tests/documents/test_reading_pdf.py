@@ -116,3 +116,19 @@ def test_attached_europass_data_is_used_only_if_the_pages_agree(desk):
 
 def test_a_damaged_pdf_is_refused(desk):
     assert "damaged" in desk.refusal("cv.pdf", b"%PDF-1.4 and no more")
+
+
+def test_what_follows_a_grid_comes_after_both_its_columns(desk):
+    after = [text("References", y=600), text("On request", y=584)]
+    drawing = column(["Skills", "Kneading dough"], 50) + column(["Piping cream", "Glazing"], 300) + after
+    assert desk.record("cv.pdf", pdf(*drawing)).text.splitlines()[2:] == [
+        "Piping cream",
+        "Glazing",
+        "References",
+        "On request",
+    ]
+
+
+def test_a_period_beside_the_first_bullet_joins_its_role(desk):
+    drawing = [*column(["Baker, Rye Mill", "• Shaped sourdough"], 50), text("2018 - 2022", 450, 684)]
+    assert desk.record("cv.pdf", pdf(*drawing)).text == "Baker, Rye Mill\t2018 - 2022\n- Shaped sourdough"

@@ -105,3 +105,46 @@ def test_public_samples_are_read_without_warnings():
                 assert isinstance(result, Failure) and "no text" in result.reason
             else:
                 assert isinstance(result, Document) and not result.record.warnings, path.name
+
+
+CANDIDATE = """<Candidate xmlns="http://www.europass.eu/1.0" xmlns:hr="http://www.hr-xml.org/3" xmlns:e="e">
+<CandidatePerson>
+  <PersonName><e:GivenName>Ada</e:GivenName><hr:FamilyName>Holt</hr:FamilyName></PersonName>
+  <Communication><Address><e:CityName>Leeds</e:CityName></Address></Communication>
+  <hr:BirthDate>1990-01-01</hr:BirthDate><PrimaryLanguageCode name="NORMAL">ger</PrimaryLanguageCode>
+</CandidatePerson>
+<CandidateProfile languageCode="en">
+  <EmploymentHistory><EmployerHistory><hr:OrganizationName>Rye Mill</hr:OrganizationName><PositionHistory>
+    <PositionTitle>Head
+      baker</PositionTitle>
+    <e:EmploymentPeriod><e:StartDate><hr:FormattedDateTime>2018-03-01</hr:FormattedDateTime></e:StartDate>
+      <hr:CurrentIndicator>true</hr:CurrentIndicator></e:EmploymentPeriod>
+    <e:Description>&lt;ul&gt;&lt;li&gt;Shaped sourdough&lt;/li&gt;&lt;/ul&gt;</e:Description>
+  </PositionHistory></EmployerHistory></EmploymentHistory>
+  <EducationHistory><EducationOrganizationAttendance>
+    <AttendancePeriod><EndDate><hr:FormattedDateTime>2017</hr:FormattedDateTime></EndDate></AttendancePeriod>
+    <EducationDegree><hr:DegreeName>Food science</hr:DegreeName></EducationDegree>
+    <EducationLevelCode>6</EducationLevelCode>
+  </EducationOrganizationAttendance></EducationHistory>
+  <e:Licenses><e:License><hr:LicenseTypeCode>B</hr:LicenseTypeCode></e:License></e:Licenses>
+  <PersonQualifications><PersonCompetency><CompetencyID>fra</CompetencyID><hr:TaxonomyID>language</hr:TaxonomyID>
+    <e:CompetencyDimension><e:Score><hr:ScoreText>B2</hr:ScoreText></e:Score></e:CompetencyDimension>
+  </PersonCompetency></PersonQualifications>
+  <Skills><SkillsGroup><PersonCompetency><hr:CompetencyName>Excel</hr:CompetencyName></PersonCompetency></SkillsGroup>
+  </Skills>
+  <Others><Title>Certificates</Title><Other><Title>First aid</Title></Other></Others>
+  <Others><Title>References</Title><Other><Title>Ben Okoro, surgeon</Title></Other></Others>
+</CandidateProfile></Candidate>"""
+
+
+def test_europass_since_2020_is_written_out_as_a_plain_cv(desk):
+    record = desk.record("cv.xml", CANDIDATE)
+    assert (record.name, record.terms.place.name, record.warnings) == ("Ada Holt", "Leeds", ())
+    assert record.text.split("\n\n") == [
+        "Experience\nHead baker, Rye Mill, 03/2018 - present\n- Shaped sourdough",
+        "Education\nFood science, 2017 (bachelor)",
+        "Skills\nExcel",
+        "Languages\nGerman (native)\nFrench (B2)",
+        "Certifications\nDriving licence B\nFirst aid",
+    ]
+    assert "add it with the cvs" in desk.refusal("cv.xml", CANDIDATE, "job")

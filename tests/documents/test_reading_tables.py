@@ -136,3 +136,31 @@ def test_a_first_row_without_its_json_is_not_taken_for_the_header(desk):
 def test_prose_in_an_unknown_column_is_pointed_out(desk):
     record = desk.record("t.csv", f"id,title,blurb\nj1,Baker,{'bake bread ' * 9}\n", "job")
     assert record.warnings == ("the text in 'blurb' was ignored; if it matters, call the field `text`",)
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "Stellen-Nr.;Stellenbezeichnung;Einsatzort;Gehalt;Anzahl Stellen;Bewerbungsschluss\n"
+        "7;Baker;Lyon;2.000 bis 2.500 € monatlich;2;1. März 2031",
+        "Référence de l'offre;Intitulé du poste;Lieu de travail;Rémunération;Nombre de postes;Date de clôture\n"
+        "7;Baker;Lyon;de 2 000 à 2 500 € par mois;2;1er mars 2031",
+        "Código;Título del puesto;Localidad;Sueldo;Número de vacantes;Fecha de cierre\n"
+        "7;Baker;Lyon;entre 2.000 y 2.500 € al mes;2;1 de marzo de 2031",
+    ],
+)
+def test_headings_and_values_may_be_german_french_or_spanish(desk, table):
+    record = desk.record("jobs.csv", table.encode("cp1252"), "job")
+    terms = record.terms
+    assert (record.id, record.title, terms.place.name, terms.openings) == ("7", "Baker", "Lyon", 2)
+    assert (terms.pay, str(terms.expires)) == (Pay(2000, 2500, "EUR", "month"), "2031-03-01")
+
+
+def test_a_web_page_that_calls_itself_a_workbook_is_read(desk):
+    page = "<html><table><tr><th>id<th>text<tr><td>007<td>Baker<br>Cook</table></html>"
+    assert [(own.id, own.text) for own in desk.records("cvs.xls", page)] == [("007", "Baker\nCook")]
+
+
+def test_a_spreadsheet_s_error_in_a_further_section_is_left_out_with_a_warning(desk):
+    record = desk.record("jobs.csv", "id,text,Preferred skills,pay\n1,Baker,ERROR: #NAME?,3.2E+04", "job")
+    assert (record.text, record.terms.pay.min) == ("Baker", 32000) and "spreadsheet's error" in record.warnings[0]
