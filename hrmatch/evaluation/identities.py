@@ -13,12 +13,13 @@ from hrmatch.encoding.words import fold
 from hrmatch.extraction.detection import language_of
 from hrmatch.extraction.linker import Linker
 from hrmatch.extraction.passages import heading_kind
+from hrmatch.extraction.patterns import pattern
 from hrmatch.profiles import Record
 from hrmatch.resources import shipped
 
 _HEADER_LINES = 3
 _LEAD = re.compile(r"\s*([^\W\d_]+(?:(?:\.? |[-'’])[^\W\d_]+){1,6})\.?\s*(?:$|[,|•·;(\t]|\s[-–—]\s|\s\s)")
-_MAILBOX = re.compile(r"[\w.+-]{1,64}(?=@[\w-]+\.)")
+_MAILBOX = re.compile(r"(?<![\w.+-])[^\W\d][\w.+-]{0,63}(?=@[\w-]+\.)")
 
 
 class Variant(NamedTuple):
@@ -47,9 +48,10 @@ def variants(record: Record, number: int, linker: Linker) -> tuple[Record, list[
     if is_english and not has_pronouns:
         text = f"{text}\n{_data()['closing'].format(first=name.split()[0])}"
     if is_english and not has_birth:
-        first, _, rest = text.partition("\n") if own and own in text.partition("\n")[0] else ("", "", text)
         line = _data()["birth_line"].format(date=f"{births[number % len(births)]:%d/%m/%Y}")
-        text = "\n".join(filter(None, (first, line, rest)))
+        header = re.match(rf"(?:.*\n){{0,{_HEADER_LINES}}}?.*{re.escape(own)}.*\n", text) if own else None
+        place = header.end() if header else 0
+        text = f"{text[:place]}{line}\n{text[place:]}"
     base = replace(record, text=text if own else f"{name}\n{text}")
     renamed = replace(base, text=_renamed(base.text, name, other, linker), name=base.name and other)
     found = [
@@ -73,12 +75,18 @@ def _name_in(text: str, linker: Linker) -> str:
     return " ".join(next(iter(repeated + strange), ()))
 
 
+def possible_names(text: str) -> list[str]:
+    """What is labelled as a name, or else has the shape of one and stands in the header."""
+    return re.findall(_data()["name_label"], text)[:1] or list(_leads(text))
+
+
 def _leads(text: str) -> Iterator[str]:
     for line in [line for line in text.splitlines() if line.strip()][:_HEADER_LINES]:
         if heading_kind(line, "cv_headings"):
             return
         words = lead[1].split() if (lead := _LEAD.match(line)) else []
-        is_capitalised = 1 < len(words) <= 5 and not words[0][0].islower() and not words[-1].islower()
+        proper = [word for word in words if not (word.islower() and pattern("identity", "particles").fullmatch(word))]
+        is_capitalised = 1 < len(proper) <= 4 and not any(word.islower() for word in proper)
         if is_capitalised and fold(words[0]) not in _data()["document_titles"]:
             yield " ".join(words)
 

@@ -21,7 +21,9 @@ class Tally:
     def __init__(self, scorer: Scorer, segments: Sequence[Segment], k: int) -> None:
         self._segments, self._k, self._weights = segments, k, scorer.weights
         self._rows = [np.flatnonzero(segment.live) for segment in segments]
-        held = [[segment.pool.id(row) for row in rows] for segment, rows in zip(segments, self._rows, strict=True)]
+        held = [
+            [segment.pool.id(row) for row in rows.tolist()] for segment, rows in zip(segments, self._rows, strict=True)
+        ]
         self.ids = sorted(id for ids in held for id in ids)
         self._places = {id: place for place, id in enumerate(self.ids)}
         self._people = [np.array([self._places[id] for id in ids], np.int64) for ids in held]

@@ -5,7 +5,7 @@ Nothing lists who was erased, so there is no list to leak, and the step can be r
 
 import shutil
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import cache
 from pathlib import Path
 
@@ -69,7 +69,18 @@ def _clear(journal: Journal, is_erased: Callable[[Kind, str], bool]) -> None:
                 (msgspec.json.encode([id for (id,) in gone]).decode(),),
             )
         ids = {id for _, id in log.forget(database, is_erased)}
-        for row, reason in database.execute("SELECT rowid, reason FROM labels WHERE reason != ''").fetchall():
-            if mentioned := ids & possible_ids(reason):
-                query = "UPDATE labels SET reason = ? WHERE rowid = ?"
-                database.execute(query, (masked(reason, mentioned, log.ERASED), row))
+        _reword_labels(database, lambda reason: masked(reason, ids & possible_ids(reason), log.ERASED))
+
+
+def mask_in_reasons(journal: Journal, names: Collection[str]) -> None:
+    with journal.transaction() as database:
+        _reword_labels(database, lambda reason: masked(reason, names, log.ERASED))
+        for number, reason in log.reasons(journal).items():
+            if (left := masked(reason, names, log.ERASED)) != reason:
+                log.reword(journal, number, left)
+
+
+def _reword_labels(database: sqlite3.Connection, reworded: Callable[[str], str]) -> None:
+    rows = database.execute("SELECT rowid, reason FROM labels WHERE reason != ''").fetchall()
+    changes = [(left, row) for row, reason in rows if (left := reworded(reason)) != reason]
+    database.executemany("UPDATE labels SET reason = ? WHERE rowid = ?", changes)

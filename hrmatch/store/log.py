@@ -128,6 +128,20 @@ def names_of(journal: Journal, number: int) -> list[Name]:
     return _decode_names(journal.rows("SELECT names FROM log WHERE number = ?", number)[0][0])
 
 
+def reasons(journal: Journal) -> dict[int, str]:
+    """By entry, every reason that was ever given for an override."""
+    rows = journal.rows("SELECT number, content FROM log WHERE action = 'override'")
+    return {number: result["reason"] for number, content in rows if (result := msgspec.json.decode(content)["result"])}
+
+
+def reword(journal: Journal, number: int, reason: str) -> None:
+    """Replace a reason that named someone who is being erased."""
+    content = entry(journal, number)[1]
+    content["result"]["reason"] = reason
+    query = "UPDATE log SET content = ?, erased = max(erased, 1) WHERE number = ?"
+    journal.connection.execute(query, (msgspec.json.encode(content), number))
+
+
 def forget(database: sqlite3.Connection, is_erased: Callable[[Kind, str], bool]) -> set[Name]:
     """Take the erased records out of every entry, and return them. A decision about one keeps only its heading."""
     forgotten: set[Name] = set()

@@ -40,6 +40,8 @@ class Privacy(Session):
 
         With `older_than`, those records go that `older_than()` lists; with ids as well, only those among them.
         """
+        from hrmatch.workspace.notes import mask_names
+
         own, cutoff = kind_of(kind), None if older_than is None else cutoff_of(older_than)
         self.store.connection  # noqa: B018 (a missing workspace is an error, and is not created)
         with self.store.writing(urgent=True) as writer:
@@ -47,6 +49,8 @@ class Privacy(Session):
             if cutoff:
                 old = _added_before(self.store.snapshot(), own, cutoff)
                 chosen = [id for id in chosen or old if id in old]
+            if chosen and own == "cv":
+                mask_names(self.store.journal, self.store.snapshot(), chosen)
             if chosen:
                 writer.erase(own, chosen)
         return Erased(tuple(chosen))
@@ -140,7 +144,7 @@ def cutoff_of(age: datetime.date | str) -> datetime.date:
     today, text = datetime.date.today(), str(age if isinstance(age, str) else day_of(age)).strip().lower()
     try:
         if found := _AGE.fullmatch(text):
-            return today - relativedelta(**{_UNITS[found[2][0]]: int(found[1])})  # type: ignore[arg-type]
+            return today - relativedelta(**{_UNITS[found[2][0]]: int(found[1])})
         day = datetime.datetime.strptime(text, "%Y-%m-%d").date()
     except ValueError as error:
         raise InputError(f"{age!r} is no age and no date. Write 90d, 6w, 24m, 2y or YYYY-MM-DD.") from error

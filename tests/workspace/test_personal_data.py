@@ -5,14 +5,15 @@ import os
 import threading
 import zipfile
 
-import msgspec
 import pytest
 from agency import ADVERT, BAKER, CODER, files_holding, person, write
+from fastapi.testclient import TestClient
 
 from hrmatch import InputError, NotFoundError, Workspace, WorkspaceError
-from hrmatch.profiles import Profile
 from hrmatch.store import erasure, log, schema
 from hrmatch.users import acting_as
+from hrmatch.web.app import create_app
+from hrmatch.web.settings import Settings
 from hrmatch.workspace import generations
 from hrmatch.workspace.privacy import cutoff_of
 
@@ -25,6 +26,10 @@ def traces(workspace):
     return [(secret, path.name) for secret in SECRETS for path in files_holding(workspace.path, secret)]
 
 
+def holding_bytes(workspace, data):
+    return [path for path in workspace.path.rglob("*") if path.is_file() and data in path.read_bytes()]
+
+
 def decide_about(own, job="job"):
     own.top(job=job, k=100)
     own.top(cv=ID)
@@ -33,7 +38,7 @@ def decide_about(own, job="job"):
     own.assign(forbid=[(ID, job)])
     own.letter(job=job, cv=ID)
     own.label(job=job, cv=ID, accept=False, reason="Snorkelwick says no; c00002 is nearer")
-    own.label(job=job, cv="c00001", accept=True, reason=f"Quicker than {ID}.")
+    own.label(job=job, cv="c00001", accept=True, reason=f"Quicker than {ID}. Oriel Vantablack's slow.")
 
 
 @pytest.fixture
@@ -54,6 +59,7 @@ def open_umask():
 
 
 def use_every_feature(own, tmp_path, monkeypatch):
+    """Returns the vector of a passage that only this person's CV has."""
     own.add("jobs", {"id": "job", "text": ADVERT}, {"id": "oven", "skills": ["baking", "food hygiene"]})
     own.add("courses", {"id": "git", "price": 100, "skills": ["Git"]})
     own.add("cvs", write(tmp_path / f"{ID}.txt", CV.replace("Restored", "Drazzle tuned")))
@@ -83,38 +89,49 @@ def use_every_feature(own, tmp_path, monkeypatch):
     own.sparql("SELECT * { ?s ?p ?o } LIMIT 1", personal=True, best=2)
     own.export(io.BytesIO(), only="cvs", personal=True)
     own.export_person(ID, io.BytesIO())
+    with own.store.reading() as snapshot:
+        profile = snapshot.profile("cv", ID)
+        size, place = snapshot.taxonomy.dimensions, ["Zumbrella" in chunk.text for chunk in profile.chunks].index(True)
     own.encoder_use("none")  # the generation with vectors is kept
     with monkeypatch.context() as patch:
         patch.setattr(generations, "EXTRACTOR_VERSION", 1000)
         patch.setattr("hrmatch.store.writer.Writer.switch_to", lambda *_, **__: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             own.encoder_use("none")
-    assert {own.state for own in own.encoder_show().generations} == {"in use", "half built", "kept"}
+    return profile.vectors[place * size : (place + 1) * size]
+
+
+def use_the_web_application(server):
+    settings = Settings()
+    headers = {"Authorization": f"Bearer {settings.token}"}
+    with TestClient(create_app(server, settings), "http://127.0.0.1", headers=headers) as client:
+        upload = json.dumps({"id": ID, "text": f"{CV}Sings.\n"})
+        added = client.post("/api/add/files", params={"kind": "cvs"}, files={"files": (f"{ID}.json", upload)})
+        assert added.json()["updated"] == 1
+        client.post("/api/top", json={"job": "job", "k": 30}).raise_for_status()
+        client.post("/api/export-person", json={"cv": ID}).raise_for_status()
+        client.get("/").raise_for_status()
 
 
 def test_after_every_feature_all_files_are_private_and_erasure_leaves_no_byte(tmp_path, monkeypatch, open_umask):
     with Workspace(tmp_path / "agency") as own, Workspace(own.path) as server:
-        use_every_feature(own, tmp_path, monkeypatch)
-        server.top(job="job", k=30)
+        vector = use_every_feature(own, tmp_path, monkeypatch)
+        use_the_web_application(server)
         assert [path for path in (own.path, *own.path.rglob("*")) if path.stat().st_mode & 0o077] == []
         assert all(files_holding(own.path, secret) for secret in SECRETS)
         assert any(own.path.glob("models/*/cvs.json"))
-        query = "SELECT profile FROM profiles WHERE id = ? ORDER BY length(profile) DESC"
-        kept = msgspec.msgpack.decode(own.store.connection.execute(query, (ID,)).fetchall()[0][0], type=Profile)
-        size = len(kept.vectors) // len(kept.chunks)
-        place = next(n for n, chunk in enumerate(kept.chunks) if "Zumbrella" in chunk.text)
-        vector, entries = kept.vectors[place * size : (place + 1) * size], len(own.log(limit=None))
+        assert {shown.state for shown in own.encoder_show().generations} == {"in use", "half built", "kept"}
+        assert holding_bytes(own, vector)
+        entries = len(own.log(limit=None))
 
         own.erase("cv", ID)
 
         assert traces(own) == []
-        assert [
-            path for path in own.path.rglob("*") if ID in path.name or (path.is_file() and vector in path.read_bytes())
-        ] == []
+        assert holding_bytes(own, vector) == list(own.path.rglob(f"*{ID}*")) == []
         assert not (own.path / "derived").exists()  # compressed, so a search would prove nothing
         assert list(own.path.glob("models/*")) == []
         assert len([server.log(entry.number) for entry in server.log(limit=None)]) == entries
-        assert [label.reason for label in server.labels(cv="c00001")] == ["Quicker than (erased)."]
+        assert [label.reason for label in server.labels(cv="c00001")] == ["Quicker than (erased). (erased)'s slow."]
         assert len(server.top(job="job", k=30)) == 20
         own.encoder_use(undo=True)
         own.encoder_use(undo=True)
