@@ -25,8 +25,13 @@ def _loaded(name: str) -> Tables:
 
 
 def has_patterns(code: str) -> bool:
-    """Whether a language has its own headings, dates and level words."""
-    return code == ENGLISH or "cv_headings" in own_tables().get(code, {})
+    """Whether a language has a file of its own, with degrees, level words and cues."""
+    return "levels" in own_tables().get(code, {})
+
+
+def full_languages() -> list[str]:
+    """Those that have a file, English first."""
+    return sorted(filter(has_patterns, own_tables()), key=lambda code: code != ENGLISH)
 
 
 def is_right_to_left(code: str) -> bool:

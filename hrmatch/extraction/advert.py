@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from hrmatch.encoding.words import stems
+from hrmatch.encoding.languages import ENGLISH
+from hrmatch.encoding.words import current_language, stems
 from hrmatch.extraction.boilerplate import Boilerplate
 from hrmatch.extraction.context import priority_at
 from hrmatch.extraction.gender import ungendered
@@ -92,7 +93,7 @@ def _title_and_body(record: Record, linker: Linker, mend: Callable[[str], str]) 
             only_title = len(mend(text).split()) <= len(named.split()) + 2
             return (text.strip(" .") if only_title else named), "\n".join(lines[:number] + lines[number + only_title :])
     opening = sentences(lines[0])[0] if lines and not record.title else ""
-    named = title_in(opening, linker) if len(opening.split()) <= 5 else ""
+    named = title_in(ungendered(opening), linker) if len(opening.split()) <= 5 else ""
     sought = (
         title_in(ungendered(words[0]), linker)
         for said in pattern("titles", "hiring").finditer(record.text, 0, 1500)
@@ -153,7 +154,8 @@ def _in_context(found: Sequence[Clause], leanings: np.ndarray) -> np.ndarray:
     sentence = (np.bincount(numbers, leanings) / np.maximum(np.bincount(numbers), 1))[numbers]
     padded = np.pad(leanings, 1, mode="edge")
     priors = [_HEADING_LEAN.get(clause.heading, 0.0) - 1.5 * clause.ignored for clause in found]
-    return 0.65 * leanings + 0.15 * sentence + 0.1 * (padded[:-2] + padded[2:]) + priors
+    trust = 1 if current_language() == ENGLISH else 2  # the classifier's examples are English
+    return 0.65 * leanings + 0.15 * sentence + 0.1 * (padded[:-2] + padded[2:]) + trust * np.array(priors)
 
 
 def _emphasis(texts: Sequence[str], weights: Sequence[float]) -> dict[str, float]:

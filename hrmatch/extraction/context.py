@@ -23,7 +23,7 @@ def is_denied(text: str, link: Link) -> bool:
     if not link.named:
         return bool(cue("trailing_denial").search(text) or cue("denial").search(" ".join(text.split()[:4])))
     start, end = segment_at(text, link.start)
-    if cue("trailing_denial").search(text, link.end, end):
+    if cue("trailing_denial").search(text, link.start, end):
         return not cue("preferred").search(text, link.end)
     for denial in cue("denial").finditer(text, 0, link.start):
         between = text[denial.end() : link.start]

@@ -23,6 +23,7 @@ from hrmatch.extraction.levels import title_seniority
 from hrmatch.extraction.linker import Linker
 from hrmatch.extraction.merging import merged_items, merged_requirements
 from hrmatch.extraction.reading import Reading
+from hrmatch.extraction.requirements import of_role
 from hrmatch.extraction.structured import items_of, requirements_of, resolve
 from hrmatch.extraction.title_words import with_title_words
 from hrmatch.profiles import FACETS, SENIORITIES, UNLINKED, Correction, Item, Kind, Profile, Record
@@ -117,7 +118,12 @@ class Extractor:
     def _read(self, record: Record, kind: Kind, today: datetime.date, linker: Linker) -> Reading:
         if not record.text.strip():
             named = linker.named_title(record.title) if kind != "course" else None
-            return Reading(occupation=named.concept if named else "", seniority=title_seniority(record.title))
+            is_all = named and kind == "job" and not record.entries  # that the vacancy says
+            return Reading(
+                requirements=list(of_role(record.title, [named], [], linker)) if named and is_all else (),
+                occupation=named.concept if named else "",
+                seniority=title_seniority(record.title),
+            )
         if kind == "job":
             return read_advert(record, linker, self._boilerplate(linker.language == ENGLISH))
         return read_cv(record, linker, today)

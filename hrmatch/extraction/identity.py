@@ -25,7 +25,7 @@ def _labelled() -> dict[str, re.Pattern[str]]:
     sources = {
         "name": rf"{_OPENS_PART}(?:{name})(?:\ ?[,/]\ ?(?:{name}))?(?:\ {{0,4}}[:\t]|\ [-–]\ |\ {{2}}|$)\s{{0,6}}"
         rf"(?P<name>(?:[^|•;,:\n\t]|,\ (?=[^\W\d]+$)){{1,60}}?)(?=\ ?(?:$|[|•;,\t]|\ \ |(?<=\w{{4}})\.|\ and\s|\ \w+\ ?:))",
-        "fact": rf"{_OPENS_PART}(?:{label}|{telling})\.?\ {{0,4}}[:\t](?!\ *$){_PART}*",
+        "fact": rf"{_OPENS_PART}(?:{label}|{telling})\.?\ {{0,4}}[:\t]{_PART}*",
         "cell": rf"^(?:{telling})\ ?:?\ *\n(?P<value>.{{1,40}})$",
     }
     return {kind: compiled(source, re.MULTILINE) for kind, source in sources.items()}
@@ -54,7 +54,7 @@ def redact(text: str, name: str, about_work: Callable[[list[str]], bool], ordina
 
 def _without_details(line: str, lexicon: Lexicon) -> str:
     """In "34 years old, married, Polish", the word that is left is one more detail."""
-    line = _labelled()["fact"].sub("", pattern("identity", "contact").sub("", line))
+    line = pattern("identity", "contact").sub("", _labelled()["fact"].sub("", line))
     rest, found = pattern("identity", "detail").subn("", line)
     if not found or len(line.split()) > 12:
         return rest

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from hrmatch.encoding.languages import full_languages
+from hrmatch.encoding.words import normalised, reading_in
 from hrmatch.errors import InputError
 from hrmatch.extraction.patterns import patterns
 from hrmatch.profiles import LADDERS, Facet
@@ -29,14 +31,17 @@ def find_levels(text: str, *ladders: str) -> list[Level]:
 
 
 def read_level(facet: Facet, text: str) -> int | None:
-    """The level that a whole field gives, by name or by number."""
+    """The level that a whole field gives, by name or by number, in any language that has level words."""
     ladder, text = LADDERS[facet], text.strip()
     for value, name in ladder.items():
         if text.lower().removeprefix("isced").strip() in (name.lower(), str(value)):
             return value
     ladders = {"education": ("education", "schooling", "degree"), "languages": ("languages",), "licences": ()}
-    found = find_levels(text, *ladders.get(facet, ("skills",)))
-    return found[0].value if found else None
+    for code in full_languages():
+        with reading_in(code):
+            if found := find_levels(normalised(text), *ladders.get(facet, ("skills",))):
+                return found[0].value
+    return None
 
 
 def require_level(facet: Facet, text: str) -> int:

@@ -27,7 +27,7 @@ from hrmatch.encoding.words import (
 )
 from hrmatch.extraction.dates import is_month, without_dates
 from hrmatch.extraction.gender import ungendered
-from hrmatch.extraction.levels import find_levels
+from hrmatch.extraction.levels import find_levels, title_seniority
 from hrmatch.extraction.mentions import Mention, MentionFinder, tokens_of
 from hrmatch.extraction.passages import is_list
 from hrmatch.extraction.patterns import cue, pattern, patterns
@@ -124,13 +124,13 @@ class Linker:
         given, family = (
             [pattern("identity", own).fullmatch(w) for w in headline] for own in ("given_names", "surnames")
         )
-        if len(headline) > 1 and any(given) and all(map(any, zip(given, family, strict=True))):
+        if len(headline) > 1 and given[0] and all(map(any, zip(given, family, strict=True))):
             return False
         text = " ".join(headline)
+        if len(headline) == 1 and self.finder.named(text, "languages") is not None:  # it may be a nationality
+            return False
         if self.language != ENGLISH:
             text = ungendered(text)
-            if self.finder.named(text, "languages") is not None:
-                return False
             opens_title = self.is_title_head(text.partition(" ")[0]) and not any(family[:1] + given[:1])
             is_heading = not word_list("signs", self.language).isdisjoint(words(text))
             if opens_title or is_heading or all(map(self.is_ordinary, headline)):
@@ -138,15 +138,22 @@ class Linker:
             return not has_patterns(self.language) and self.title_chances([text])[0] >= _SURE_TITLE
         if any(self.taxonomy.find(text, facet) is not None for facet in ("occupations", "skills", "licences")):
             return len(headline) > 1 or self.speller.knows(text)
+        trades = [word for word in words(text) if self.is_title_head(word) or title_seniority(word) is not None]
+        strange = [word for word in words(_unranked(text)) if word not in trades and not self._goes_in_titles(word)]
+        if len(strange) <= 1 and not all(map(pattern("identity", "surnames").fullmatch, trades)):
+            return True
         if not all(map(self.speller.knows, words(text))):
             return False
         if cue("language").search(text) or find_levels(text, "languages", "education"):
             return True
-        return any(m.name.standing == Standing.NAME for m in self.finder.names_in(tokens_of(text), "skills")) or all(
+        has_skill = any(m.name.standing == Standing.NAME for m in self.finder.names_in(tokens_of(text), "skills"))
+        return has_skill or all(map(self._goes_in_titles, words(text)[:-1]))
+
+    def _goes_in_titles(self, word: str) -> bool:
+        return (
             word in self._title_words[1]
             or (common_words().get(word, 0) > 0.03 and word not in stop_words() - {"of", "and"})
             or any(rank.search(word) for rank in (pattern("titles", "rank"), *patterns("seniority").values()))
-            for word in words(text)[:-1]
         )
 
     def link(self, number: int, confidence: float = 1.0, start: int = 0, end: int = 0, named: bool = True) -> Link:
@@ -177,7 +184,15 @@ class Linker:
             if (in_row or _language_is_meant(text, mention, heading)) and self.taxonomy.concepts[mention.concept].core:
                 languages.insert(0, mention)
         skills = [m for m in skills if not any(o.start <= m.start and m.end <= o.end for o in languages)]
+        skills = [m for m in skills if self.language == ENGLISH or not self._is_false_friend(text, m)]
         return self._of([*skills, *titles, *languages, *licences])
+
+    def _is_false_friend(self, text: str, mention: Mention) -> bool:
+        """A product whose name is a word of this language: "Informática" is computing, not Informatica."""
+        said, label = text[mention.start : mention.end], self.taxonomy.concepts[mention.concept].label
+        if label.islower() or fold(said) != fold(label):
+            return False
+        return said.lower() != label.lower() or self.finder.named(said, "education") is not None
 
     def fields_in(self, text: str) -> list[Link]:
         """Fields of study, but not the "Science" of a Bachelor of Science, nor a college's name."""
@@ -265,7 +280,8 @@ class Linker:
         inside = [link for link in named if link.start < end and start < link.end]
         said = {word for link in inside for word in words(text[link.start : link.end])}
         rest = [w for w in words(phrase) if w not in said and w not in stop_words() and not w.isdigit()]
-        if not rest or len(phrase.split()) > 4 or len(phrase) < 3 or (inside and all(map(self.speller.knows, rest))):
+        is_covered = inside and (self.language != ENGLISH or all(map(self.speller.knows, rest)))
+        if not rest or len(phrase.split()) > 4 or len(phrase) < 3 or is_covered:
             return None
         is_fragment = any(word in stop_words() for word in (words(phrase)[0], words(phrase)[-1]))
         is_vague = len(rest) == 1 and not inside and rarity(word_keys(stems(phrase))).max(initial=0) < _SPECIFIC
@@ -304,7 +320,8 @@ class Linker:
         number, score = next(iter(_likeliest(scores, 1)), (0, 0.0))
         if whole and (len(words(title[whole.start : whole.end])) > 1 or score < _LIKELY_TITLE):
             return [whole]
-        enough = _POSSIBLE_TITLE if len(title.split()) > 1 else _SURE_TITLE  # "Officer" alone names no occupation
+        alone = _SURE_TITLE if self.language == ENGLISH else _LIKELY_TITLE  # "Officer" alone names no occupation
+        enough = _POSSIBLE_TITLE if len(title.split()) > 1 else alone
         return [self.link(number, round(0.6 + 0.4 * score, 2), named=False)] if score >= enough else []
 
     def named_title(self, title: str) -> Link | None:

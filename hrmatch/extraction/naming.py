@@ -12,6 +12,7 @@ _HEADER_LINES = 4
 _MOST_WORDS = 5
 _MOST_CONTACTS = 8
 _NAME_WORD = re.compile(r"[^\W\d_]+(?:[-'’][^\W\d_]+)*\.?")
+_JOINED_PARTICLE = re.compile(r"[a-z]{1,4}[-'’](?=\w)")
 _HANDLE = re.compile(r"(?<![\w.+-])([\w.+-]{3,64})@\w|linkedin\.com/in/([\w-]{3,64})", re.IGNORECASE)
 
 
@@ -116,14 +117,16 @@ def _means_more(lexicon: Lexicon) -> Callable[[str], bool]:
 
 def _is_name(lead: str, lexicon: Lexicon) -> bool:
     parts = lead.split()
-    if not _could_be_name(parts) or parts[0][0].islower() or heading_kind(lead, "cv_headings"):
+    if not _could_be_name(parts) or _proper(parts)[0][0].islower() or heading_kind(lead, "cv_headings"):
         return False
     is_employer = pattern("titles", "employer").search(lead)
     return not is_employer and not all(map(_means_more(lexicon), parts)) and not lexicon.about_work(parts)
 
 
 def _proper(parts: Sequence[str]) -> list[str]:
-    return [part for part in parts if not pattern("identity", "particles").fullmatch(part)]
+    """The words of a name without its particles, whether they stand alone or are joined on: al-Hassan, d'Angelo."""
+    words = (part for part in parts if not pattern("identity", "particles").fullmatch(part))
+    return [part[joined.end() :] if (joined := _JOINED_PARTICLE.match(part)) else part for part in words]
 
 
 def _could_be_name(parts: Sequence[str]) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from hrmatch.encoding.frequencies import rarity
+from hrmatch.encoding.languages import ENGLISH
 from hrmatch.encoding.words import stems, word_keys
 from hrmatch.extraction.context import alternatives, is_denied, level_at, months_at, priority_at
 from hrmatch.extraction.dates import durations
@@ -113,8 +114,15 @@ def _unnamed(text: str, named: Sequence[Link], linker: Linker) -> list[Link]:
     return [
         link._replace(named=True)
         for link in linker.phrases(list(filter(None, leftovers)))
-        if not link.concept.startswith(UNLINKED) or rarity(word_keys(stems(link.label))).max(initial=0) > _RARE
+        if not link.concept.startswith(UNLINKED) or _is_rare(link.label, linker)
     ]
+
+
+def _is_rare(phrase: str, linker: Linker) -> bool:
+    """Word frequencies are known only for English. In another language, a capital is the sign of a name."""
+    if linker.language != ENGLISH:
+        return phrase != phrase.lower()
+    return rarity(word_keys(stems(phrase))).max(initial=0) > _RARE
 
 
 class _Route(NamedTuple):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from hrmatch.encoding.languages import ENGLISH
-from hrmatch.encoding.words import fold, stems, stop_words
+from hrmatch.encoding.words import fold, stems, stop_words, word_list
 from hrmatch.extraction.dates import Period, find_period, without_dates
 from hrmatch.extraction.linker import Linker
 from hrmatch.extraction.passages import Line
@@ -63,7 +63,7 @@ def _is_header(line: Line, dated: Line, today: datetime.date) -> bool:
 def title_among(lines: Sequence[tuple[int, str]], linker: Linker, guess: bool = True) -> tuple[int, str] | None:
     """The first of some numbered lines that holds a job title, and the title.
 
-    The titles of other languages are listed in part or not at all, so there a `guess` is the part likeliest to mean one.
+    Other languages' titles are listed in part or not at all, so there a `guess` is the part likeliest to mean one.
     """
     for number, text in lines:
         if title := title_in(text, linker):
@@ -74,10 +74,15 @@ def title_among(lines: Sequence[tuple[int, str]], linker: Linker, guess: bool = 
         (number, part.strip(" .-–"))
         for number, text in lines
         for part in pattern("titles", "part_break").split(text)[:4]
-        if 0 < len(stems(part)) <= _LONGEST_TITLE and not re.search(r"\d", part) and not _is_employer(part)
+        if _may_be_title(part, linker)
     ]
     chances = linker.title_chances([part for _, part in parts])
     return parts[chances.index(max(chances))] if max(chances, default=0) >= _LIKELY_TITLE else None
+
+
+def _may_be_title(part: str, linker: Linker) -> bool:
+    said = set(stems(part)) - set(stems(" ".join(word_list("signs", linker.language))))
+    return 0 < len(said) <= _LONGEST_TITLE and not re.search(r"\d", part) and not _is_employer(part)
 
 
 def _is_employer(part: str) -> bool:

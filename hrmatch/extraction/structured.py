@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
+from hrmatch.encoding.languages import full_languages
 from hrmatch.errors import InputError
 from hrmatch.extraction.levels import find_levels, read_level, require_level
 from hrmatch.extraction.linker import Link, Linker, unlinked
 from hrmatch.profiles import Entry, Facet, Item, Requirement, Step
 from hrmatch.taxonomy.concepts import ANY_FIELD, UNSTATED_FIELD
+from hrmatch.taxonomy.names import Standing, key_of, name_words
 
 
 def resolve(name: str, facet: Facet, linker: Linker) -> tuple[Link, int | None]:
@@ -22,7 +24,8 @@ def resolve(name: str, facet: Facet, linker: Linker) -> tuple[Link, int | None]:
     if name.startswith(("http://", "https://", "urn:")):
         return unlinked(facet, name), None
     if facet == "education":
-        level, fields = read_level(facet, name), linker.fields_in(name)
+        level = read_level(facet, name)
+        fields = linker.fields_in(name) or [linker.link(n) for n in _translated(name, facet, linker)][:1]
         if fields or level is not None:
             return fields[0] if fields else linker.link(taxonomy.numbers[UNSTATED_FIELD]), level
     for said in find_levels(name, facet) if facet in ("languages", "skills") else ():
@@ -34,7 +37,19 @@ def resolve(name: str, facet: Facet, linker: Linker) -> tuple[Link, int | None]:
             return linker.link(number), None
     if facet == "occupations" and (named := linker.named_title(name)):
         return named, None
-    return unlinked(facet, name), None
+    return next(map(linker.link, _translated(name, facet, linker)), None) or unlinked(facet, name), None
+
+
+def _translated(name: str, facet: Facet, linker: Linker) -> Iterator[int]:
+    """The concepts that have this very name in another language.
+
+    Indexing a language's names takes time, so an unknown skill in plain letters is spared it under an English encoder.
+    """
+    is_worth_it = facet != "skills" or not name.isascii() or len(linker.taxonomy.languages) > 1
+    for code in full_languages()[1:] if is_worth_it else ():
+        key = key_of(name_words(name, code), facet, code)
+        names = linker.taxonomy.names_in(code).get(facet, {}).get(key, ())
+        yield from (own.concept for own in names[:1] if own.standing == Standing.NAME)
 
 
 def _links(entry: Entry, linker: Linker) -> tuple[list[Link], int | None]:

@@ -10,6 +10,7 @@ from msgspec.structs import asdict
 from hrmatch.documents import read_text
 from hrmatch.errors import InputError
 from hrmatch.planning.results import Feedback
+from hrmatch.reports.direction import direction_of, isolated, main_direction
 from hrmatch.resources import shipped
 
 
@@ -27,7 +28,8 @@ def letter_text(feedback: Feedback, template: Path | None, html: bool) -> str:
         }
         for lines in paragraphs
     ]
-    return _rendered(shipped("kb", "templates", "letter.html"), names | {"blocks": blocks})
+    page = {"blocks": blocks, "direction": main_direction(text), "direction_of": direction_of, "isolated": isolated}
+    return _rendered(shipped("kb", "templates", "letter.html"), names | page)
 
 
 def _is_html(template: Path) -> bool:

@@ -11,8 +11,9 @@ from filelock import FileLock
 
 from hrmatch.arrays import DAMAGE, Arrays, save_arrays, starts_of
 from hrmatch.encoding.encoder import Encoder
+from hrmatch.encoding.languages import language
 from hrmatch.encoding.space import project, space_for
-from hrmatch.encoding.words import concept_key, language, stems, word_keys
+from hrmatch.encoding.words import concept_key, stems, word_keys
 from hrmatch.profiles import FACETS
 from hrmatch.progress import Progress
 from hrmatch.resources import cache_folder, shipped
@@ -43,6 +44,7 @@ def compile_taxonomy(sources: Sequence[Source], encoder: Encoder, progress: Prog
 
 def _compile(sources: Sequence[Source], encoder: Encoder, progress: Progress | None) -> Arrays:
     from hrmatch.taxonomy.edges import edge_arrays
+    from hrmatch.taxonomy.embeddings import embed
     from hrmatch.taxonomy.esco_languages import joined
     from hrmatch.taxonomy.names import index_names
     from hrmatch.taxonomy.overlay import overlay
@@ -56,7 +58,7 @@ def _compile(sources: Sequence[Source], encoder: Encoder, progress: Progress | N
     links = [(number[parent], place) for place, concept in enumerate(concepts) for parent in concept.broader]
     parents, children = np.array(sorted(links), np.int32).T
     semantics = fit_semantics(concepts, encoder, progress)
-    space = space_for(encoder.fingerprint, semantics["centre"])
+    space = space_for(encoder.fingerprint, lambda texts: embed(texts, encoder, progress))
     words = [word_keys(stems(concept.label)) for concept in concepts]
     keys = np.array([concept_key(concept.uri) for concept in concepts], np.int64)
     summary = Summary(
