@@ -29,7 +29,7 @@ def save_report(result: object, path: str | None) -> None:
     from hrmatch.reports import save
 
     if path:
-        save(result, path)
+        save(result, path, click.get_current_context().obj.language or os.environ.get("HRMATCH_LANGUAGE"))
         say(f"Saved {path}.", err=True, dim=True)
 
 

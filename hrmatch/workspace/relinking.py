@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import closing, nullcontext
 
 from hrmatch.arrays import DAMAGE
+from hrmatch.encoding.languages import ENGLISH
 from hrmatch.errors import InputError, NotFoundError, WorkspaceError
 from hrmatch.profiles import KINDS, Kind, Profile
 from hrmatch.progress import Progress
@@ -31,6 +32,7 @@ class _Relinking:
     def __init__(self, writer: Writer, generation: Generation, reader: Reader, progress: Progress | None) -> None:
         self._writer, self._generation, self._reader, self._progress = writer, generation, reader, progress
         self._refused: list[tuple[Kind, str, InputError]] = []
+        self._unreadable: dict[tuple[Kind, str], tuple[Task, InputError]] = {}  # so that no round tries them again
         self._done = self._total = 0
 
     def round(self) -> bool:
@@ -53,8 +55,12 @@ class _Relinking:
         snapshot, tasks, weight = self._writer.store.snapshot(), [], 0
         with closing(self._writer.unlinked(self._generation, [kind], after)) as ids:
             for id in ids:
-                tasks.append(_task(snapshot, kind, id))
-                weight += _TEXT_WEIGHT if tasks[-1].record.text else 1
+                task, tried = _task(snapshot, kind, id), self._unreadable.get((kind, id))
+                if tried and tried[0] == task:
+                    self._refused.append((kind, id, tried[1]))
+                    continue
+                tasks.append(task)
+                weight += _TEXT_WEIGHT if task.record.text else 1
                 if weight >= _BATCH * self._reader.width:
                     return tasks, True
         return tasks, False
@@ -73,6 +79,7 @@ class _Relinking:
                 continue
             if isinstance(result, InputError):
                 self._refused.append((kind, task.record.id, result))
+                self._unreadable[kind, task.record.id] = task, result
             else:
                 profiles.append(result)
         self._writer.put(kind, profiles, generation=self._generation.number)
@@ -105,7 +112,8 @@ class _Relinking:
 
 def _task(snapshot: Snapshot, kind: Kind, id: str) -> Task:
     stored = snapshot.stored(kind, id)
-    return Task(stored.record, stored.added, snapshot.corrections(kind, id))
+    was_english = snapshot.profile(kind, id).language == ENGLISH
+    return Task(stored.record, stored.added, snapshot.corrections(kind, id), was_english)
 
 
 def _still_stands(snapshot: Snapshot, kind: Kind, task: Task) -> bool:

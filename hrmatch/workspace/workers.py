@@ -32,6 +32,7 @@ class Task(NamedTuple):
     record: Record
     today: datetime.date
     corrections: Sequence[Correction] = ()
+    was_english: bool = False  # how a stored record was last read
 
 
 def encoder_name(chosen: str | None) -> str:
@@ -85,7 +86,7 @@ def _extractor(reader: Reader) -> Extractor:
 
 def _understand(reader: Reader, kind: Kind, task: Task) -> Profile | InputError:
     try:
-        return reader.extractor.profile(task.record, kind, task.today, task.corrections)
+        return reader.extractor.profile(task.record, kind, task.today, task.corrections, task.was_english)
     except InputError as error:
         return error
 

@@ -155,7 +155,7 @@ def test_a_record_that_the_new_encoder_cannot_read_stops_the_switch(staffed, mon
         "Berufserfahrung\nIch habe in der Bäckerei mit dem Team das Brot und die Brötchen für den Laden gebacken.\n"
     )
     with monkeypatch.context() as multilingual:
-        multilingual.setattr("hrmatch.extraction.extractor.language_of", lambda _: "en")
+        multilingual.setattr(Extractor, "_objection", lambda *_: None)
         staffed.add("cvs", {"id": "b", "text": german})
     before = scores(staffed)
     with pytest.raises(WorkspaceError, match=r"1 record cannot be read .* cv 'b'.*German"):

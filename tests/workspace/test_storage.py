@@ -220,7 +220,7 @@ def test_a_workspace_of_format_1_opens_whole(tmp_path):
         assert segments(old) == index and old.check().repaired == ()
         assert old.store.connection.execute("PRAGMA user_version").fetchone() == (FORMAT,)
         assert old.add("cvs", {"id": "new", "skills": ["crumb checks"]}).added == 1
-        assert [item.label for item in old.show("cv", "new").items][0] == "crumb testing"
+        assert "crumb testing" in [item.label for item in old.show("cv", "new").items]
         assert "corrected" in [item.origin for item in old.show("cv", "c00003").items]
         assert old.check().records == 16
 
