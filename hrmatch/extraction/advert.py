@@ -57,6 +57,8 @@ def read_advert(record: Record, linker: Linker, boilerplate: Boilerplate) -> Rea
         ),
         *of_education(about_work, linker),
     ]
+    texts = [mend(title), *(clause.text for clause in about_work)]
+    keywords = {} if linker.language == "en" else theme.keywords(texts, linker)
     return Reading(
         requirements=theme.weighed(requirements),
         chunks=[
@@ -67,7 +69,7 @@ def read_advert(record: Record, linker: Linker, boilerplate: Boilerplate) -> Rea
             ),
         ],
         vectors=np.concatenate([headline, vectors]),
-        stems=_emphasis([mend(title), *(clause.text for clause in about_work)], [_TITLE_WEIGHT, *weights]),
+        stems=_emphasis(texts, [_TITLE_WEIGHT, *weights], keywords),
         title=title,
         occupation=occupations[0].concept if occupations else "",
         seniority=title_seniority(mend(title)),
@@ -158,9 +160,9 @@ def _in_context(found: Sequence[Clause], leanings: np.ndarray) -> np.ndarray:
     return 0.65 * leanings + 0.15 * sentence + 0.1 * (padded[:-2] + padded[2:]) + trust * np.array(priors)
 
 
-def _emphasis(texts: Sequence[str], weights: Sequence[float]) -> dict[str, float]:
+def _emphasis(texts: Sequence[str], weights: Sequence[float], keywords: dict[str, float]) -> dict[str, float]:
     totals: dict[str, float] = defaultdict(float)
     for text, weight in zip(texts, weights, strict=True):
         for word in set(stems(text)):
-            totals[word] += weight
+            totals[word] += weight * keywords.get(word, 1)
     return totals

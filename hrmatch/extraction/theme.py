@@ -7,7 +7,8 @@ import numpy as np
 from msgspec.structs import replace
 
 from hrmatch.encoding.vectors import cosines, quantize, unit
-from hrmatch.extraction.linker import Link
+from hrmatch.encoding.words import WORD, stems
+from hrmatch.extraction.linker import Link, Linker
 from hrmatch.profiles import Requirement
 from hrmatch.taxonomy.taxonomy import Taxonomy
 
@@ -19,6 +20,7 @@ _SKILL_POWER = 2.0
 _REPEAT_POWER = 0.3
 _UNLINKED = 0.3
 _NEGLIGIBLE = 0.1
+_ANY_WORD = 0.05
 
 
 class Theme:
@@ -44,6 +46,12 @@ class Theme:
         if not self._taxonomy.dimensions:
             return np.ones(len(vectors))
         return np.clip(cosines(vectors, self._direction)[:, 0].astype(float) / _CENTRAL, _LEAST, _MOST)
+
+    def keywords(self, texts: Sequence[str], linker: Linker) -> dict[str, float]:
+        """How near each stem's word is to the theme. It stands in for rarity, which is known for English alone."""
+        said = {stem: word.lower() for text in reversed(texts) for word in WORD.findall(text) for stem in stems(word)}
+        closeness = cosines(linker.stored(linker.encoder.encode(list(said.values()))), self._direction)[:, 0]
+        return dict(zip(said, np.maximum(closeness, _ANY_WORD).tolist(), strict=True))
 
     def weighed(self, requirements: Sequence[Requirement]) -> list[Requirement]:
         """A skill weighs more the more central it is, the surer its link and the more clauses ask for it.

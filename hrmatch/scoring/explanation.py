@@ -7,6 +7,7 @@ from typing import Any, Literal
 import numpy as np
 from msgspec import Struct
 
+from hrmatch.encoding.languages import UNRECOGNISED
 from hrmatch.encoding.vectors import SCALE
 from hrmatch.profiles import SECTIONS, SENIORITIES, Facet, Item, Priority, Profile, Requirement, level_name
 from hrmatch.scoring.assignment import UNIT, align, scratch_for
@@ -153,6 +154,8 @@ def _criteria(offer: Offer, cv: Profile, scores: Scores) -> Iterator[Criterion]:
         note = ""
         if name == "seniority" and values[0] and offer.job.seniority is not None and cv.seniority is not None:
             note = f"the job is at {SENIORITIES[offer.job.seniority]} level, the CV at {SENIORITIES[cv.seniority]}"
+        if name == "lexical" and (cv.language != offer.job.language or cv.language == UNRECOGNISED):
+            note = "the two are in different languages, so this follows evidence and role"
         mismatch = float(values[0])
         if name == "category":
             category = offer.scorer.classifier.names[offer.category]

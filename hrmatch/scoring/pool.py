@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from hrmatch.arrays import Arrays, ragged_take, read_only, require_arrays, starts_of
+from hrmatch.encoding.languages import ENGLISH, UNRECOGNISED
 from hrmatch.encoding.vectors import quantize
 from hrmatch.encoding.words import concept_key, fold
 from hrmatch.profiles import FACETS, SECTIONS, SENIORITIES, UNLINKED, Item, Profile, Requirement
@@ -52,8 +53,9 @@ _RAGGED = {
     "title": ("title_words", "title_emphasis"),
     "wish": ("wishes",),
     "right": ("rights",),
+    "language": ("languages",),  # none for English
 }
-_TITLES = ("title_starts", *_RAGGED["title"])  # left out of a pool in which no row has title words
+_OPTIONAL = {"title": (np.uint32, np.uint8), "language": (np.uint32,)}  # left out of a pool in which they are empty
 
 
 class Pool:
@@ -63,8 +65,10 @@ class Pool:
         self.arrays = {name: read_only(array) for name, array in arrays.items()}
         self.keys, self.items, self.terms = arrays["keys"], arrays["items"], arrays["terms"]
         self.item_starts = arrays["item_starts"]
-        self.tables = (_no_titles(len(self)) if arrays.keys().isdisjoint(_TITLES) else {}) | self.arrays
-        require_arrays(self.tables, _TITLES)
+        self.tables = dict(self.arrays)
+        for table in _OPTIONAL:
+            empty = _empty(table, len(self))
+            self.tables = require_arrays((empty if arrays.keys().isdisjoint(empty) else {}) | self.tables, empty)
         self.profiles: Sequence[Profile] = ()  # see pack_with_profiles
         self.last_near = np.zeros(0), np.zeros(0)  # the last offer's near keys, and their places by slot
         self._derived: dict[Hashable, Any] = {}
@@ -96,6 +100,14 @@ class Pool:
     @cached_property
     def has_text(self) -> np.ndarray:
         return np.diff(self.arrays["text_starts"]) > 0
+
+    def in_other_language(self, rows: np.ndarray, language: str) -> np.ndarray:
+        """Whether each row's words are not known to be in `language`. A record without text has English labels."""
+        starts, keys = self.tables["language_starts"], self.tables["languages"]
+        if not len(keys) or language == UNRECOGNISED:
+            return np.full(len(rows), language != ENGLISH)
+        own = np.where(starts[rows + 1] > starts[rows], keys.take(starts[rows], mode="clip"), text_key(ENGLISH))
+        return own != text_key(language)
 
     @cached_property
     def states_terms(self) -> bool:
@@ -147,6 +159,8 @@ def pack(profiles: Iterable[Profile], dimensions: int) -> Pool:
         "title_emphasis": np.frombuffer(b"".join(profile.title_emphasis for profile in profiles), np.uint8),
         "wishes": np.array([concept_key(wish) for p in profiles for wish in p.wishes], np.int64),
         "rights": np.array([text_key(right) for p in profiles for right in p.terms.right_to_work], np.uint32),
+        "languages": np.array([text_key(p.language) for p in profiles if p.language != ENGLISH], np.uint32),
+        "language_starts": starts_of([profile.language != ENGLISH for profile in profiles]),
         "terms": np.array([terms_row(profile) for profile in profiles], TERMS),
         "id_starts": starts_of([len(own) for own in ids]),
         "item_starts": starts_of([len(own) for own in items]),
@@ -187,13 +201,13 @@ def merge(parts: Sequence[tuple[Pool, np.ndarray]]) -> Pool:
 
 
 def _finished(arrays: Arrays) -> Pool:
-    kept = {name: array for name, array in arrays.items() if name not in _TITLES or len(arrays["title_words"])}
-    return Pool(kept | _postings(arrays))
+    unused = {name for table in _OPTIONAL if not arrays[f"{table}_starts"][-1] for name in _empty(table, 0)}
+    return Pool({name: array for name, array in arrays.items() if name not in unused} | _postings(arrays))
 
 
-def _no_titles(rows: int) -> Arrays:
-    starts = np.broadcast_to(np.int64(0), rows + 1)
-    return dict(zip(_TITLES, (starts, np.zeros(0, np.uint32), np.zeros(0, np.uint8)), strict=True))
+def _empty(table: str, rows: int) -> Arrays:
+    columns = {name: np.zeros(0, kind) for name, kind in zip(_RAGGED[table], _OPTIONAL[table], strict=True)}
+    return columns | {f"{table}_starts": np.broadcast_to(np.int64(0), rows + 1)}
 
 
 def _postings(arrays: Arrays) -> Arrays:

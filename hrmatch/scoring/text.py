@@ -8,6 +8,7 @@ from numba import njit
 
 from hrmatch.arrays import ragged_take, read_only, starts_of
 from hrmatch.encoding.frequencies import EMPHASIS, emphasis_of, rarity
+from hrmatch.encoding.languages import ENGLISH
 from hrmatch.encoding.vectors import SCALE, quantize, unit
 from hrmatch.profiles import FACETS, SECTIONS, Profile
 from hrmatch.scoring.costs import Costs
@@ -71,16 +72,23 @@ class OfferText:
     """An advert's side of the text criteria. Dot products are of integers, so no batch can change one."""
 
     def __init__(self, job: Profile, taxonomy: Taxonomy, costs: Costs) -> None:
-        self._taxonomy, self._calibration = taxonomy, costs.calibration
+        self._taxonomy, self._calibration, self._language = taxonomy, costs.calibration, job.language
         self.sections = np.array([getattr(costs.sections, section, 1.0) for section in SECTIONS], np.float32)
         vectors, weights, self._words, emphasis = _chunks_of(job, taxonomy)
         self.vectors, self.weights = vectors.astype(np.float32), weights / max(weights.sum(), 1e-9)
         self.summary = summarise(vectors, weights)
         self._coherence = max(float(np.linalg.norm((vectors * self.weights[:, None]).sum(axis=0))) / SCALE, 0.1)
-        self._word_weights = np.rint(1000 * unit(emphasis * rarity(self._words))).astype(np.int64)
+        rarities = rarity(self._words) if job.language == ENGLISH else 1.0  # see Theme.keywords
+        self._word_weights = np.rint(1000 * unit(emphasis * rarities)).astype(np.int64)
 
     def mismatch(self, criterion: str, pool: Pool, rows: np.ndarray) -> np.ndarray:
-        return calibrated(self.raw(criterion, pool, rows), *getattr(self._calibration, criterion))
+        """Two languages share few words however well a person fits, so between them `lexical` follows the other two."""
+        values = calibrated(self.raw(criterion, pool, rows), *getattr(self._calibration, criterion))
+        if criterion == "lexical" and (apart := pool.in_other_language(rows, self._language)).any():
+            values[apart] = (
+                self.mismatch("evidence", pool, rows[apart]) + self.mismatch("role", pool, rows[apart])
+            ) / 2
+        return values
 
     def raw(self, criterion: str, pool: Pool, rows: np.ndarray) -> np.ndarray:
         measure: Callable[[Texts, np.ndarray], np.ndarray] = getattr(self, f"_{criterion}")
