@@ -9,7 +9,7 @@ import pytest
 import rdflib
 from msgspec.structs import replace
 
-from hrmatch import InputError, Workspace
+from hrmatch import InputError, Workspace, match
 from hrmatch.profiles import KINDS
 from hrmatch.rdf.vocabulary import PREFIXES, ontology_names
 from hrmatch.resources import shipped
@@ -108,6 +108,26 @@ def test_profiles_import_again_unchanged(agency, workspace, tmp_path, run, suffi
     assert profiles(workspace) == profiles(agency)
     assert workspace.top(job="j1") == agency.top(job="j1")
     assert workspace.add("cvs", path).unchanged == 2
+
+
+@pytest.mark.parametrize("personal", [True, False])
+def test_match_scores_an_export_as_an_import_of_it_does(agency, workspace, tmp_path, personal):
+    with Workspace(shutil.copytree(agency.path, tmp_path / "one")) as own:
+        own.erase("job", "j2")
+        own.correct("job", "j1", remove="Microsoft Excel")
+        own.export(path := tmp_path / "agency.ttl", only="cvs,jobs", personal=personal)
+        for kind in ("cvs", "jobs"):
+            workspace.add(kind, path)
+        assert match(path, path).results == (own if personal else workspace).top(job="j1").results
+
+
+def test_a_category_survives_the_export(workspace, tmp_path):
+    workspace.add("jobs", {"id": "j", "skills": ["SQL"], "category": "Data"})
+    workspace.export(tmp_path / "one.ttl", only="jobs")
+    with Workspace(tmp_path / "copy") as copy:
+        copy.add("jobs", tmp_path / "one.ttl")
+        with copy.store.reading() as snapshot:
+            assert snapshot.profile("job", "j").category == snapshot.stored("job", "j").record.category == "Data"
 
 
 def test_a_plain_export_keeps_the_concepts_and_never_overwrites_its_source(agency, workspace, tmp_path):

@@ -44,8 +44,8 @@ def skyline(job: str | None, cv: str | None, by: tuple[str, ...], format: str, *
     """The CVs for a job, or jobs for a CV, that no other beats on every criterion.
 
     Criteria are mismatches, zero at best: skills, occupations, education, languages, licences, surplus,
-    seniority, vagueness, evidence, role, lexical, wishes, pay, distance, hours and contract; or employer
-    and applicant for a whole side.
+    seniority, vagueness, evidence, role, lexical, category, wishes, pay, distance, hours and contract; or
+    employer and applicant for a whole side.
 
     \b
     hrmatch skyline --job baker-1 --by skills,languages,distance --layers 2

@@ -94,7 +94,10 @@ def _leads(text: str) -> Iterator[str]:
 def _renamed(text: str, old: str, new: str, linker: Linker) -> str:
     """The whole name anywhere, and a part of it alone where that can only be the person."""
     first, last, parts = old.split()[0], old.split()[-1], new.split()
-    text = _MAILBOX.sub(fold(f"{parts[0]}.{parts[-1]}").replace("'", ""), text)
+    mailbox = fold(f"{parts[0]}.{parts[-1]}").replace("'", "")
+    text = _MAILBOX.sub(
+        lambda own: mailbox if fold(first) in fold(own[0]) or fold(last) in fold(own[0]) else own[0], text
+    )
     titles = "|".join(word for word in _data()["pronouns"] if word.istitle())
     forms = {
         "whole": "(?i:" + r"\s+".join(map(re.escape, old.split())) + ")",

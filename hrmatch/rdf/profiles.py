@@ -51,19 +51,21 @@ class Exported(Struct, frozen=True):
     added: datetime.date
     name: str = ""
     text: str = ""
+    category: str = ""
 
 
 def exported(kind: Kind, profile: Profile, stored: Stored, personal: bool) -> Exported:
     """Unless `personal`: no name, text or passage, and a CV's headline without name and contact details."""
     record = stored.record
     if personal:
-        return Exported(profile, stored.added, record.name, record.text)
+        return Exported(profile, stored.added, record.name, record.text, record.category)
     title = profile.title
     if kind == "cv" and title:
         title = redact(title, record.name, lambda words: True, lambda word: False)
     items = tuple(replace(item, evidence="") for item in profile.items)
     requirements = tuple(replace(need, evidence="") for need in profile.requirements)
-    return Exported(replace(profile, title=title, items=items, requirements=requirements), stored.added)
+    plain = replace(profile, title=title, items=items, requirements=requirements)
+    return Exported(plain, stored.added, category=record.category)
 
 
 def profile_quads(kind: Kind, given: Exported) -> Iterator[Quad]:
@@ -76,6 +78,7 @@ def profile_quads(kind: Kind, given: Exported) -> Iterator[Quad]:
         (RDF.type, HR[CLASSES[kind]]),
         (HR.id, profile.id),
         (HR.title, profile.title),
+        (HR.category, given.category),
         (HR.added, given.added),
         (HR.name, given.name),
         (HR.text, given.text),

@@ -37,6 +37,7 @@ _REBUILT = (
     "Rebuilt from an RDF export: it was linked again without its first reading, so origins and corrections "
     "may differ. Add the original document to restore them."
 )
+_AS_READ = ("chunks", "vectors", "words", "emphasis", "title_words", "title_emphasis", "language", "category")
 
 
 class _Statements:
@@ -102,7 +103,7 @@ def _exported(statements: _Statements, node: str) -> Exported:
         | {"pay": statements.fields(node, tables.PAY_FIELDS) or None},
         "course": statements.fields(node, tables.COURSE_FIELDS, **tables.COURSE_LISTS) or None,
     }
-    rest = statements.fields(node, {"added": HR.added, "name": HR.name, "text": HR.text})
+    rest = statements.fields(node, {"added": HR.added, "name": HR.name, "text": HR.text, "category": HR.category})
     given = msgspec.convert(rest | {"profile": profile}, Exported, strict=False)
     if HR.Course.value in statements.all(node, RDF.type) and given.profile.course is None:
         raise InputError("the course has no hr:fee")
@@ -162,7 +163,7 @@ def _record(given: Exported) -> Record:
     warnings = (_REBUILT,) if is_lossy else ()
     return Record(
         profile.id, given.text, profile.title, given.name, tuple(kept), profile.wishes, profile.terms, profile.course,
-        warnings,
+        warnings, given.category,
     )  # fmt: skip
 
 
@@ -205,7 +206,7 @@ def restored(original: bytes, read: Profile, taxonomy: Taxonomy) -> Profile | In
             wishes=tuple(map(known, profile.wishes)),
             items=tuple(replace(item, concept=known(item.concept)) for item in profile.items),
             requirements=tuple(replace(n, concepts=tuple(map(known, n.concepts))) for n in profile.requirements),
-            **{name: getattr(read, name) for name in ("chunks", "vectors", "words", "emphasis")},
+            **{name: getattr(read, name) for name in _AS_READ},
         )
     except InputError as error:
         return error

@@ -1,7 +1,7 @@
 """Ranking files for one advert in memory. Nothing about the people is written anywhere."""
 
 import datetime
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +18,7 @@ from hrmatch.taxonomy.compiler import compile_taxonomy
 from hrmatch.taxonomy.taxonomy import Taxonomy
 from hrmatch.workspace.answers import shortlist
 from hrmatch.workspace.generations import reader_for, sources_of
-from hrmatch.workspace.importing import Ids
+from hrmatch.workspace.importing import Ids, day_read
 from hrmatch.workspace.opening import Input, documents_of
 from hrmatch.workspace.results import Shortlist
 from hrmatch.workspace.session import CostsName, Day, Session, StrPath, costs_of, day_of, require_positive, several
@@ -56,7 +56,7 @@ def understand(
     settled = [own if isinstance(own, Failure) else ids.settle(own) for own in documents_of(inputs, kind)]
     documents = [own for own in settled if isinstance(own, Document)]
     found = Understood({}, {}, [own for own in settled if isinstance(own, Failure)], ids.warnings, [])
-    profiles = reader.profiles(kind, [Task(document.record, today) for document in documents])
+    profiles = _profiles(reader, documents, kind, today)
     for done, (document, profile) in enumerate(zip(documents, profiles, strict=True), 1):
         if isinstance(profile, InputError):
             found.failed.append(Failure(document.source, str(profile)))
@@ -66,6 +66,20 @@ def understand(
         if progress:
             progress(f"Reading {kind}s", done, len(documents))
     return found
+
+
+def _profiles(
+    reader: Reader, documents: Sequence[Document], kind: Kind, today: datetime.date
+) -> Iterator[Profile | InputError]:
+    """As an import makes them: an RDF export is restored, not read anew."""
+    read = reader.profiles(kind, [Task(document.record, day_read(document, today)) for document in documents])
+    for document, profile in zip(documents, read, strict=True):
+        if document.format == "rdf" and not isinstance(profile, InputError):
+            from hrmatch.rdf.reading import restored
+
+            yield restored(document.original, profile, reader.extractor.linker.taxonomy)
+        else:
+            yield profile
 
 
 def match(
@@ -103,7 +117,7 @@ def match(
             reader = Reader(taxonomy.folder, *encoding)
             scorer = Scorer(taxonomy.in_language(session.store.language), model, today)
             notices = [*(own.notice for own in taxonomy.summary.sources if own.notice), *taxonomy.summary.warnings]
-    (offer,) = reader.profiles("job", [Task(advert.record, today)])
+    (offer,) = _profiles(reader, [advert], "job", today)
     if isinstance(offer, InputError):
         raise InputError(f"{advert.source}: {offer}")
     found = understand(reader, several(cvs), "cv", today, progress)
