@@ -45,13 +45,20 @@ class FineTunedClassifier(Classifier):
         )
 
     def logits(self, pool: Pool, rows: np.ndarray, taxonomy: Taxonomy) -> np.ndarray:
-        """Each text is encoded alone, so that padding cannot move it."""
+        """Each text is encoded alone and on one thread, so that neither padding nor the machine's cores move it."""
         profiles = (pool.profiles[row] if pool.profiles else self._stored(pool.id(row)) for row in rows)
         return np.vstack([self._logits([" ".join(opening(profile, taxonomy))]) for profile in profiles])
 
     def _logits(self, texts: list[str]) -> np.ndarray:
+        import torch
+
         with self._lock:  # a tokenizer serves one thread at a time
-            vectors = self.encoder.encode(texts, normalize_embeddings=True, show_progress_bar=False)
+            threads = torch.get_num_threads()
+            torch.set_num_threads(1 if len(texts) == 1 else threads)
+            try:
+                vectors = self.encoder.encode(texts, normalize_embeddings=True, show_progress_bar=False)
+            finally:
+                torch.set_num_threads(threads)
         return vectors.astype(float) @ self.arrays["weights"] + self.arrays["bias"]
 
     def reasons(self, profile: Profile, category: int, taxonomy: Taxonomy, count: int) -> Reasons:

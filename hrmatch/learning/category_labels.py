@@ -77,7 +77,7 @@ def _json_row(part: Part) -> tuple[str, Any, Any]:
             raise part.fields
         if not isinstance(part.fields, Mapping) or not _heading("id", part.fields):
             raise InputError('it has no id. Write each label as {"id": "c1", "category": "Care"}.')
-        cv, name = (part.fields.get(_heading(field, part.fields)) for field in _OTHER_HEADINGS)
+        cv, name = (part.fields.get(_heading(field, part.fields) or "") for field in _OTHER_HEADINGS)
     return part.place, cv, name
 
 

@@ -18,8 +18,8 @@ _EXACT_WORDS = 9
 _ORDERS = 3
 
 
-def linear_values(model: LinearClassifier, profile: Profile, category: int, taxonomy: Taxonomy) -> np.ndarray:
-    """For each feature, weight × (value − mean): exact for a linear model against its training CVs."""
+def _linear_values(model: LinearClassifier, profile: Profile, category: int, taxonomy: Taxonomy) -> np.ndarray:
+    """Two rows: each feature's weight × (value − mean), which is exact for a linear model, and its value."""
     pool = pack([as_person(profile)], taxonomy.dimensions)
     values = features_of(pool, pool.rows, taxonomy).matrix(model.vocabularies).toarray()[0]
     return np.vstack([model.weights[:, category] * (values - model.mean), values])
@@ -29,7 +29,7 @@ def linear_reasons(
     model: LinearClassifier, profile: Profile, text: str, category: int, taxonomy: Taxonomy, count: int
 ) -> Reasons:
     """A word's value is the sum of its values in the text and in job titles. `text` only supplies spellings."""
-    found = linear_values(model, profile, category, taxonomy)
+    found = _linear_values(model, profile, category, taxonomy)
     ends = np.cumsum([*(len(own.keys) for own in model.vocabularies), taxonomy.dimensions])
     *bags, of_text, of_roles = np.split(found, ends, axis=1)
     spellings = _spellings(profile, text, taxonomy)

@@ -1,6 +1,7 @@
 """The verbs of job categories: classify_train, classify_predict and classify_forget."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,21 +13,17 @@ from hrmatch.extraction import EXTRACTOR_VERSION
 from hrmatch.profiles import Kind, Profile
 from hrmatch.store import category_models
 from hrmatch.store.snapshot import Snapshot
-from hrmatch.taxonomy.taxonomy import Taxonomy
 from hrmatch.workspace.classifiers import draft_of, stored_examples
-from hrmatch.workspace.session import Session, StrPath, day_of, require_positive, several
+from hrmatch.workspace.session import Session, StrPath, day_of, several
 
 if TYPE_CHECKING:
-    from hrmatch.learning.category_results import Prediction, Predictions, Reasons, Training
+    from hrmatch.learning.category_results import Prediction, Predictions, Training
     from hrmatch.scoring.categories import Classifier
     from hrmatch.workspace.opening import Input
 
 _DEFAULT_BASE = "sentence-transformers/all-MiniLM-L6-v2"  # the default encoder, before its export to ONNX
 _WORDS = 10
 _FEW = 50  # documents, whose words are explained unasked
-_BATCH = 500
-
-Read = tuple[Kind, Profile, str]  # with its text as given
 
 
 class Classifying(Session):
@@ -124,12 +121,13 @@ class Classifying(Session):
         `words` is how many words' SHAP values to give: by default ten, unless there are many documents.
         `chart` names an image of one document's values. Files are not kept.
         """
+        from hrmatch.learning.category_predictions import Subject, predictions
         from hrmatch.learning.category_results import Predictions
         from hrmatch.workspace.generations import reader_for
         from hrmatch.workspace.matching import understand
 
-        if words is not None and (words or chart):
-            require_positive(words)
+        if words is not None and words < (chart is not None):
+            raise InputError(f"--words is {words}. Ask for at least {'one word to chart' if chart else 'zero'}.")
         kind: Kind = "job" if adverts else "cv"
         inputs = list(several(files))
         named: list[tuple[Kind, str]] = [("cv", id) for id in several(cv)]
@@ -139,20 +137,14 @@ class Classifying(Session):
             found = understand(reader_for(self, snapshot.generation), inputs, kind, day_of(None), self.progress)
             named = named if named or inputs else [(kind, id) for id in snapshot.ids(kind)]
             count = len(named) + len(found.profiles)
-            if chart is not None and count != 1 and not found.failed:
+            if chart is not None and (count > 1 or not (count or found.failed)):
                 raise InputError(f"A chart shows one document, not {count}. Name one with --cv, --job or a file.")
             words = _WORDS * (count <= (1 if model.reads_text else _FEW)) if words is None else words
-            results = list(
-                _predictions(
-                    model, [(kind, p, found.texts[id]) for id, p in found.profiles.items()], snapshot.taxonomy, words
-                )
-            )
-            for start in range(0, len(named), _BATCH):
-                batch = [
-                    (own, snapshot.profile(own, id), snapshot.stored(own, id).record.text if words else "")
-                    for own, id in named[start : start + _BATCH]
-                ]
-                results += _predictions(model, batch, snapshot.taxonomy, words)
+            given = (Subject(kind, profile, found.texts[id]) for id, profile in found.profiles.items())
+            stored = (Subject(k, snapshot.profile(k, id), snapshot.stored(k, id).record.text) for k, id in named)
+            results = []
+            for prediction in predictions(model, chain(given, stored), snapshot.taxonomy, words):
+                results.append(prediction)
                 if self.progress:
                     self.progress("Predicting categories", len(results), count)
         if chart is not None and results:
@@ -162,38 +154,6 @@ class Classifying(Session):
 
 def _labels_of(profile: Profile) -> str:
     return ", ".join(item.label for item in profile.items)
-
-
-def _predictions(model: "Classifier", batch: list[Read], taxonomy: Taxonomy, words: int) -> Iterator["Prediction"]:
-    from hrmatch.learning.category_results import Prediction
-
-    confidences = model.confidences_of([profile for _, profile, _ in batch], taxonomy)
-    for (kind, profile, text), own in zip(batch, confidences.tolist(), strict=True):
-        order = sorted(range(len(own)), key=lambda place: -own[place])
-        reasons = _reasons(model, profile, text, order[0], taxonomy, words) if words else None
-        ranked = {model.names[place]: own[place] for place in order}
-        stated = model.stated(profile)
-        yield Prediction(
-            profile.id,
-            kind,
-            model.names[order[0]],
-            own[order[0]],
-            ranked,
-            reasons,
-            None if stated is None else model.names[stated],
-            profile.warnings,
-        )
-
-
-def _reasons(
-    model: "Classifier", profile: Profile, text: str, category: int, taxonomy: Taxonomy, count: int
-) -> "Reasons":
-    from hrmatch.learning.category_shap import linear_reasons
-    from hrmatch.scoring.categories import LinearClassifier
-
-    if isinstance(model, LinearClassifier):
-        return linear_reasons(model, profile, text, category, taxonomy, count)
-    return model.reasons(profile, category, taxonomy, count)  # type: ignore[attr-defined]
 
 
 def _draw(prediction: "Prediction", path: Path) -> None:
