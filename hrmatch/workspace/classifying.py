@@ -149,7 +149,7 @@ class Classifying(Session):
                     self.progress("Predicting categories", len(results), count)
         if chart is not None and results:
             _draw(results[0], Path(chart))
-        return Predictions(tuple(results), model.kind, model.version, tuple(found.failed), tuple(found.renamed))
+        return Predictions(tuple(results), model.kind, model.version, tuple(found.failed), tuple(found.clashes))
 
 
 def _labels_of(profile: Profile) -> str:

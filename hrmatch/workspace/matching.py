@@ -31,12 +31,12 @@ class _InMemory(dict[str, Profile]):
 
 
 class Understood(NamedTuple):
-    """Files read in memory. `renamed` tells of ids that were taken; `warnings` are the profiles' own."""
+    """Files read in memory. `clashes` tells of ids that were taken and of likely duplicates; `warnings` are the profiles' own."""
 
     profiles: dict[str, Profile]
     texts: dict[str, str]
     failed: list[Failure]
-    renamed: list[str]
+    clashes: list[str]
     warnings: list[str]
 
 
@@ -63,6 +63,8 @@ def understand(
         else:
             found.profiles[profile.id], found.texts[profile.id] = profile, document.record.text
             found.warnings.extend(f"{document.source}: {warning}" for warning in profile.warnings)
+            if kind == "cv":
+                ids.flag_twin(document)
         if progress:
             progress(f"Reading {kind}s", done, len(documents))
     return found
@@ -124,7 +126,7 @@ def match(
     profiles = _InMemory({id: labelled(found.profiles[id], scorer.taxonomy) for id in sorted(found.profiles)})
     everyone = Segment("", scorer.pack(*profiles.values()), np.ones(len(profiles), bool))
     ranked = shortlist(scorer.offer(labelled(offer, scorer.taxonomy)), profiles, [everyone], k, exact=True)
-    warnings = (*notices, *ranked.warnings, *found.renamed, *found.warnings)
+    warnings = (*notices, *ranked.warnings, *found.clashes, *found.warnings)
     return replace(ranked, failed=tuple(found.failed), warnings=warnings)
 
 
