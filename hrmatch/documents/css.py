@@ -19,16 +19,23 @@ _LENGTH = re.compile(r"(-?\d*\.?\d+)(pt|px|em|rem|%|mm|cm|in|vw|vh)?(?![\w.])")
 _POINTS = {"pt": 1, "px": 0.75, "rem": 12, "mm": 2.8, "cm": 28, "in": 72, "vw": 8, "vh": 8, None: 0.75}
 _FAR_OFF = -500  # points
 _FAINTEST = 0.1
+_FRAGMENT_RULES = 50
+_PLAIN = re.compile(r"[\w.#-]{1,80}(?:, ?[\w.#-]{1,80}){0,4}")
 _COLLAPSED = re.compile(r"scale[xy]?\(\s*0(?:\.0\d*)?\s*[,)]|rect\((?:[\s,]*[01](?:px)?){4}\s*\)|inset\((?:50|100)%\)")
 _SCREEN = re.compile(r"\s*(?:only\s+)?(?:screen|all)\s*(?:,\s*print\s*)?")
 _SPACED_COLOUR = re.compile(r"(rgb|hsl)a?\(\s*([\d.%]+)\s+([\d.%]+)\s+([\d.%]+)\s*(?:/\s*([\d.]+)\s*)?\)")
 
 
 class Styles:
-    def __init__(self, root: Element) -> None:
+    def __init__(self, root: Element, is_fragment: bool) -> None:
+        """A field's HTML may be read where nothing limits the time, so only a few plain rules apply to it."""
         matcher = cssselect2.Matcher()
         sheets = (own.text or "" for own in root.iter("style") if _SCREEN.fullmatch(own.get("media") or "all"))
         rules = [rule for sheet in sheets for rule in _rules(tinycss2.parse_stylesheet(sheet))]
+        if is_fragment:
+            rules = [rule for rule in rules if _PLAIN.fullmatch(tinycss2.serialize(rule.prelude).strip())][
+                :_FRAGMENT_RULES
+            ]
         for rule in rules:
             with suppress(cssselect2.SelectorError):
                 for selector in cssselect2.compile_selector_list(rule.prelude):

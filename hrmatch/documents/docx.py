@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from hrmatch.documents import limits
 from hrmatch.documents.archives import open_package
 from hrmatch.documents.flow import UNSURE, WHITE, Colour, Element, Flow, Look, Role, hex_colour, local_name, parse_xml
+from hrmatch.documents.margins import without_page_number
 from hrmatch.documents.results import Part, hidden_text_warnings
 from hrmatch.errors import InputError
 
@@ -167,8 +168,9 @@ def read_docx(data: bytes) -> Part:
     for part in parts:
         flow = Flow(dialect)
         flow.add(part, dialect.page)
-        repeated = set() if local_name(part) == "document" else set(lines)
-        lines += [line for line in flow.lines if line not in repeated]
+        own = map(without_page_number, flow.lines) if local_name(part) in ("hdr", "ftr") else flow.lines
+        repeated = set() if local_name(part) == "document" else {"", *lines}
+        lines += [line for line in own if line not in repeated]
         hidden += flow.hidden
         doubtful += flow.doubtful
     return Part({"text": "\n".join(lines)}, data, warnings=hidden_text_warnings(hidden, doubtful))

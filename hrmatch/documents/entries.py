@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from hrmatch.documents import values
+from hrmatch.documents import limits, values
 from hrmatch.documents.fields import by_field, field_of, fields_of, meanings_within, near_field, word_meaning
 from hrmatch.documents.text import clean_label
 from hrmatch.errors import InputError
@@ -15,8 +15,10 @@ _IDENTIFYING = {"concept", "any_of", "level", "field", "degree"}
 
 
 def entries_from(facet: Facet, value: Any, priority: Priority, warnings: list[str]) -> list[Entry]:
-    entries = []
-    for item in _items(value):
+    entries, items = [], _items(value)
+    if len(items) > limits.ENTRIES:
+        raise InputError(f"lists more than the limit of {limits.ENTRIES:,} entries; split the record")
+    for item in items:
         if isinstance(item, str):
             if label := clean_label(item):
                 entries.append(_from_label(facet, label, priority))

@@ -85,7 +85,7 @@ def _headline(headline: Any) -> dict[str, Any]:
 def _period(period: Any) -> dict[str, str]:
     def month(end: str) -> str:
         year, number = dig(period, end, "Year"), dig(period, end, "Month")
-        return f"{number:0>2}/{year}" if year and number else str(year or "")
+        return f"{number!s:0>2}/{year}" if year and number else str(year or "")
 
     if str(dig(period, "Current")).lower() == "true":
         return {"start": month("From"), "end": "present"}

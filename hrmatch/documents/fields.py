@@ -86,9 +86,14 @@ def near_field(group: str, name: str) -> str | None:
     return whole[near[0]] if near and whole[near[0]] not in ("private", "ignored") else None
 
 
+def key_text(key: object) -> str:
+    """JSON may hold half of a surrogate pair, which cannot be stored."""
+    return str(key).encode(errors="replace").decode()
+
+
 def by_field(group: str, mapping: Mapping[Any, Any]) -> Iterator[tuple[str | None, str, Any]]:
     """Each item as (field or None, key, value)."""
-    return ((field_of(group, key), str(key), value) for key, value in mapping.items())
+    return ((field_of(group, key), key_text(key), value) for key, value in mapping.items())
 
 
 @cache

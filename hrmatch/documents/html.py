@@ -23,8 +23,8 @@ _ROLES: dict[str, Role] = {
 
 
 class _Web:
-    def __init__(self, root: Element) -> None:
-        self._styles = Styles(root)
+    def __init__(self, root: Element, is_fragment: bool = False) -> None:
+        self._styles = Styles(root, is_fragment)
         is_styled_elsewhere = root.find(".//link[@rel='stylesheet']") is not None
         self.page = UNSURE if is_styled_elsewhere else Look(colour=(0, 0, 0))
 
@@ -47,8 +47,8 @@ def parse_html(markup: str) -> Element:
     return etree.Element("html") if root is None else root
 
 
-def _flow(root: Element) -> Flow:
-    dialect = _Web(root)
+def _flow(root: Element, is_fragment: bool = False) -> Flow:
+    dialect = _Web(root, is_fragment)
     flow = Flow(dialect)
     flow.add(root, dialect.page)
     flow.end_line()
@@ -74,5 +74,5 @@ def table_cells(markup: str) -> list[list[str]]:
     return [["\n".join(Flow(dialect).lines_of(cell, Look())) for cell in row] for row in rows]
 
 
-def element_text(element: Element) -> str:
-    return "\n".join(_flow(element).lines)
+def element_text(element: Element, *, is_fragment: bool = False) -> str:
+    return "\n".join(_flow(element, is_fragment).lines)

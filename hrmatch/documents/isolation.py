@@ -22,7 +22,9 @@ from hrmatch.errors import HrmatchError
 
 _IDLE_ALLOWANCE = 2  # a minute by the clock
 _COMMAND = (sys.executable, "-P", "-c", f"from {__name__} import serve; serve()")
-_DECODERS = {shape.__name__[:1].encode(): msgspec.msgpack.Decoder(shape) for shape in (Document, Failure, Columns)}
+_DECODERS: dict[bytes, msgspec.msgpack.Decoder] = {
+    shape.__name__[:1].encode(): msgspec.msgpack.Decoder(shape) for shape in (Document, Failure, Columns)
+}
 _END = b"."
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from hrmatch.documents import values
 from hrmatch.documents.entries import entries_from
-from hrmatch.documents.fields import by_field, field_match, field_of, folded, near_field
+from hrmatch.documents.fields import by_field, field_match, field_of, folded, key_text, near_field
 from hrmatch.documents.sections import prose, section
 from hrmatch.documents.sources import naming
 from hrmatch.documents.terms import Given, course_terms_from, terms_from
@@ -132,9 +132,9 @@ def loose_items(mapping: Any, kind: Kind) -> Iterator[tuple[str, Any]]:
         raise InputError(f'{values.quoted(mapping)} is not a record; give an object such as {{"id": ..., "text": ...}}')
     for key, value in _from_standard(mapping, kind).items():
         if isinstance(value, dict) and field_of(kind, key) in ("terms", "personal"):
-            yield from ((str(name), part) for name, part in value.items())
+            yield from ((key_text(name), part) for name, part in value.items())
         else:
-            yield str(key), value
+            yield key_text(key), value
 
 
 def field_and_looseness(key: str, kind: Kind, columns: Mapping[str, str]) -> tuple[str | None, int]:

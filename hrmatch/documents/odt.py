@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from hrmatch.documents import limits
 from hrmatch.documents.archives import open_package
 from hrmatch.documents.flow import UNSURE, Element, Flow, Look, Role, collapse, hex_colour, local_name, parse_xml
+from hrmatch.documents.margins import without_page_number
 from hrmatch.documents.results import Part, hidden_text_warnings
 from hrmatch.errors import InputError
 
@@ -99,6 +100,6 @@ def read_odt(data: bytes) -> Part:
         margins.add(element, page)
     for element in content.iterchildren("{*}body"):
         body.add(element, page)
-    text = "\n".join([*dict.fromkeys(margins.lines), *body.lines])
+    text = "\n".join([*dict.fromkeys(map(without_page_number, margins.lines)), *body.lines])
     warnings = hidden_text_warnings(margins.hidden + body.hidden, margins.doubtful + body.doubtful)
     return Part({"text": text}, data, warnings=warnings)

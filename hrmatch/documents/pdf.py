@@ -8,6 +8,7 @@ import pypdfium2 as pdfium
 
 from hrmatch.documents import europass, limits, ocr
 from hrmatch.documents.layout import reading_order
+from hrmatch.documents.margins import without_margins
 from hrmatch.documents.pdf_glyphs import page_spans
 from hrmatch.documents.pdf_visibility import pictures
 from hrmatch.documents.results import Part, hidden_text_warnings
@@ -52,7 +53,7 @@ def _text(document: pdfium.PdfDocument) -> tuple[str, tuple[str, ...]]:
         unseen_by_page.append(unseen)
     hidden = [word for index, words in enumerate(unseen_by_page) for word in _not_overleaf(words, pages, index)]
     warnings = _read_scans(document, scans, pages) + hidden_text_warnings(hidden)
-    text = "\n".join(line for lines in pages for line in lines)
+    text = "\n".join(line for lines in without_margins(pages) for line in lines)
     if not text:
         found = "only hidden text" if hidden else "no text, even for OCR"
         raise InputError(f"the PDF has {found}; ask for a readable copy")

@@ -24,7 +24,10 @@ def read_rtf(data: bytes) -> Part:
     if not source.lstrip().startswith("{\\rtf"):
         raise InputError("not an RTF document; save it again as RTF, DOCX or PDF")
     visible, hidden, doubtful = _visible(source)
-    text = rtf_to_text(_PRINTED_GROUP.sub("", visible), errors="replace")
+    try:
+        text = rtf_to_text(_PRINTED_GROUP.sub("", visible), errors="replace")
+    except (TypeError, ValueError, LookupError, OverflowError) as error:
+        raise InputError("the RTF is damaged; save it again as DOCX or PDF") from error
     return Part({"text": text}, data, warnings=hidden_text_warnings(hidden, doubtful))
 
 

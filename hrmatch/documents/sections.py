@@ -21,7 +21,7 @@ def prose(text: str) -> str:
     if _TAG.search(text):
         from hrmatch.documents.html import element_text, parse_html
 
-        text = element_text(parse_html(text))
+        text = element_text(parse_html(text), is_fragment=True)
     return clean_text(text)
 
 

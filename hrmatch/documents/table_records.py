@@ -69,7 +69,7 @@ def _last_days(
         day = _cell_fields(*closing, "expires", day_first)[closing[0]]
         return (None if is_placeholder(day) else last_day_of(day)) or datetime.date.max
 
-    found = {}
+    found: dict[int, dict[str, str]] = {}
     for closings in postings.values():
         if len(set(closings.values())) > 1:
             with suppress(InputError):

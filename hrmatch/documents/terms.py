@@ -161,7 +161,7 @@ def _period(stated: Any, context: str) -> str:
 
 def _currency(stated: str, context: str) -> str:
     if stated:
-        return word_meaning("currency", stated) or stated.strip().upper()
+        return word_meaning("currency", stated) or values.as_label(stated).upper()
     codes = [code for code in _CURRENCY_CODE.findall(context) if code not in ("PAY", "MIN", "MAX", "PER", "DAY")]
     return next(iter(codes or meanings_within("currency", context)), "")
 

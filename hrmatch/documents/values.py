@@ -10,7 +10,7 @@ from unicodedata import normalize
 import msgspec
 
 from hrmatch.documents.fields import word_meaning
-from hrmatch.documents.text import clean_label
+from hrmatch.documents.text import check_length, clean_label
 from hrmatch.errors import InputError
 
 T = TypeVar("T")
@@ -69,6 +69,7 @@ def as_list(value: Any) -> list[Any]:
     """A list as it is; text cut at semicolons, bars or lines, else at commas, but never within brackets."""
     if not isinstance(value, str):
         return listed(value)
+    check_length(value)
     for separator in _SEPARATORS:
         pieces = re.split(rf"{separator}(?![^()]{{0,200}}\))", value)
         if len(pieces) > 1:

@@ -3,6 +3,7 @@
 import datetime
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -26,7 +27,7 @@ _BATCH = 20_000  # records in one transaction; a record with text counts as many
 _TEXT_WEIGHT = 50
 
 
-def _day_read(document: Document, today: datetime.date) -> datetime.date:
+def day_read(document: Document, today: datetime.date) -> datetime.date:
     """An exported profile keeps the day of its first import."""
     if document.format != "rdf":
         return today
@@ -39,6 +40,7 @@ class Ids:
     def __init__(self, is_taken: Callable[[Document, str], bool] = lambda document, id: False) -> None:
         self._is_taken = is_taken
         self._given: dict[str, tuple[str, int]] = {}
+        self._wordings: dict[bytes, str] = {}
         self.warnings: list[str] = []
 
     def settle(self, document: Document, known_as: str | None = None) -> Document | Failure | None:
@@ -60,6 +62,12 @@ class Ids:
         self._given[id] = document.source, content
         return replace(document, record=replace(record, id=id))
 
+    def flag_twin(self, document: Document, stored: Callable[[bytes], str | None] = lambda wording: None) -> None:
+        """Warn if an earlier CV, or a `stored` one, has the same words."""
+        wording, id = wording_of(document.record), document.record.id
+        if wording and (twin := stored(wording) or self._wordings.setdefault(wording, id)) != id:
+            self.warnings.append(f"{document.source}: Likely a duplicate of {twin!r}: it has the same words.")
+
 
 def _qualified(document: Document) -> Iterator[str]:
     folders = PurePath(document.path).parts[1:-1]
@@ -78,7 +86,6 @@ class Run(ABC):
         self._ids = Ids(self._is_taken)
         self._counts = {"added": 0, "updated": 0, "unchanged": 0}
         self._failed: list[Failure] = []
-        self._wordings: dict[bytes, str] = {}
 
     def run(self, documents: Iterable[Document | Failure], today: datetime.date) -> Added:
         batch: Batch = []
@@ -94,7 +101,7 @@ class Run(ABC):
                 self._counts["unchanged"] += 1
                 repeats += 1
                 continue
-            stored = Stored(document.record, _day_read(document, today), document.original, document.format, origin)
+            stored = Stored(document.record, day_read(document, today), document.original, document.format, origin)
             before = self._lookup("digest", "id", stored.record.id)
             if before and self._is_unchanged(stored, before):
                 if origin and not known_as:
@@ -120,7 +127,9 @@ class Run(ABC):
 
     def _count(self, document: Document, known: bool, warnings: Iterable[str]) -> None:
         self._counts["updated" if known else "added"] += 1
-        self._ids.warnings += [f"{document.source}: {warning}" for warning in (*warnings, *self._twin(document))]
+        self._ids.warnings += [f"{document.source}: {warning}" for warning in warnings]
+        if self._kind == "cv":
+            self._ids.flag_twin(document, partial(self._lookup, "id", "wording"))
 
     def _is_unchanged(self, stored: Stored, digest: bytes) -> bool:
         if stored.format != "rdf" or digest == digest_of(stored) or self._snapshot is None:
@@ -138,13 +147,6 @@ class Run(ABC):
     def _is_taken(self, document: Document, id: str) -> bool:
         """The same bytes under the same name are the same document, even if its folder has moved."""
         return self._lookup("original", "id", id) not in (None, document.original)
-
-    def _twin(self, document: Document) -> list[str]:
-        wording, id = wording_of(document.record) if self._kind == "cv" else None, document.record.id
-        if wording is None:
-            return []
-        twin = self._lookup("id", "wording", wording) or self._wordings.setdefault(wording, id)
-        return [f"Likely a duplicate of {twin!r}: it has the same words."] if twin != id else []
 
 
 def _summary(repeats: int, closed: int, today: datetime.date) -> Iterator[str]:

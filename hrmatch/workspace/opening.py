@@ -53,7 +53,7 @@ def documents_of(
     files, failures = find_files(paths)
     yield from failures
     exports = {file for file in files if _is_export(file)}
-    others = chain((file for file in files if file not in exports), uploads)
+    others: list[Path | Upload] = [*(file for file in files if file not in exports), *uploads]
     unpacked = chain.from_iterable(unpack(file, kind, columns, survey=bool(on_columns)) for file in others)
     for batch in _batches(unpacked):
         parcels = [found for found in batch if isinstance(found, Parcel)]

@@ -1,3 +1,4 @@
+import json
 import os
 import signal
 import threading
@@ -86,6 +87,14 @@ def test_a_module_in_the_current_folder_is_not_run_by_the_parser(desk, monkeypat
     monkeypatch.chdir(desk.folder)
     isolation._close_idle()
     assert desk.record("cv.csv", "id,text\n1,Baker").text == "Baker"
+
+
+def test_a_record_s_fields_cannot_stall_the_reader(desk):
+    sheet = "<style>nav " + "div " * 30 + "b {color: red} .x {display: none}</style>"
+    page = sheet + "<div>" * 200 + "<p>Baker<b class=x>crane licence</b>"
+    lines = [{"id": 1, "text": page}, {"id": 2, "skills": ["Java"] * 5001}]
+    baker, endless = desk.read("cvs.jsonl", "\n".join(map(json.dumps, lines)))
+    assert baker.record.text == "Baker" and "5,000 entries" in endless.reason
 
 
 def test_an_endless_run_of_bad_records_stops_the_file(desk, monkeypatch):

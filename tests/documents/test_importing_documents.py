@@ -103,8 +103,10 @@ def test_a_document_from_a_worker_is_stored_as_one_read_here(desk):
 
 def test_the_same_person_as_pdf_and_docx_is_flagged(desk, agency):
     body = "".join(f"<w:p><w:r><w:t>{line}</w:t></w:r></w:p>" for line in WORK)
-    word = zipped({"word/document.xml": f'<w:document xmlns:w="w">{body}</w:document>'})
-    done = agency.add("cvs", desk.write("ada.docx", word), desk.write("ada.pdf", pdf(*column(WORK, 50))))
+    footer = '<w:ftr xmlns:w="w"><w:p><w:r><w:t>Ada Holt | Page 2</w:t></w:r></w:p></w:ftr>'
+    word = zipped({"word/document.xml": f'<w:document xmlns:w="w">{body}</w:document>', "word/footer1.xml": footer})
+    printed = pdf(*column(WORK, 50), text("Ada Holt | Page 1 of 1", y=40))
+    done = agency.add("cvs", desk.write("ada.docx", word), desk.write("ada.pdf", printed))
     assert done.added == 2 and any("ada.pdf: Likely a duplicate of 'ada'" in own for own in done.warnings)
 
 

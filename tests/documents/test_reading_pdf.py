@@ -4,6 +4,7 @@ import pypdfium2
 import pytest
 
 from hrmatch.documents import ocr, parsing, reading
+from hrmatch.documents.margins import without_margins
 
 SIDEBAR = ["Languages", "Polish B2", "German A2", "Driving licence"]
 MAIN = ["Experience", "Baker 2018-2022", "Shaped sourdough by hand", "Trained two apprentices"]
@@ -132,3 +133,9 @@ def test_what_follows_a_grid_comes_after_both_its_columns(desk):
 def test_a_period_beside_the_first_bullet_joins_its_role(desk):
     drawing = [*column(["Baker, Rye Mill", "• Shaped sourdough"], 50), text("2018 - 2022", 450, 684)]
     assert desk.record("cv.pdf", pdf(*drawing)).text == "Baker, Rye Mill\t2018 - 2022\n- Shaped sourdough"
+
+
+def test_page_numbers_go_and_a_running_header_is_given_once():
+    pages = [["Ada Holt", "Baker", "03/2019", "1 / 2"], ["Ada Holt", "Cook, level 2", "Seite 2 von 2"]]
+    assert without_margins(pages) == [["Ada Holt", "Baker", "03/2019"], ["Cook, level 2"]]
+    assert without_margins([["English\t5"]]) == [["English\t5"]]
