@@ -57,9 +57,9 @@ def main() -> None:
     print(f"{len(files)} files\n{'reader':<20}{'words found':>12}{'worst file':>12}{'files/s':>10}")
     for name, read in READERS.items():
         read(files[0])
-        started = time.process_time()
+        started = time.perf_counter()
         results = [read(path) for path in files]
-        rate = len(files) / (time.process_time() - started)
+        rate = len(files) / (time.perf_counter() - started)
         counts = [((words(text) & want).total(), want.total()) for text, want in zip(results, expected, strict=True)]
         overall = sum(found for found, _ in counts) / sum(total for _, total in counts)
         worst = min(found / total for found, total in counts if total)
