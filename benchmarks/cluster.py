@@ -2,8 +2,8 @@
 
     python benchmarks/cluster.py [--cvs 800] [--people 20000] [--workers 2]
 
-Every verb runs once beforehand on a little data, so that loading models and compiling kernels is not timed. The
-processor time of this process, which is client and scheduler, bounds what any number of workers can reach. The results must be equal.
+Every verb first runs on a little data, so that loading models and compiling kernels is not timed. This process is
+client and scheduler; its processor time bounds what any number of workers can reach. The results must be equal.
 """
 
 import argparse
@@ -77,12 +77,15 @@ def main():
             n_workers=options.workers, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
         ) as own:
             spread = measure(folder, "spread", own.scheduler_address, cvs)
+            print(
+                "Tasks by worker:", *own.get_client().run(lambda dask_worker: dask_worker.state.executed_count).values()
+            )
     print(f"{options.cvs:,} CVs with text; {options.people:,} profiles and {options.people // 10:,} vacancies")
     for task, (seconds, _, result) in local.items():
         theirs, client, same = spread[task]
         assert same == result, f"the results of {task} differ"
         print(
-            f"{task}: local {seconds:.1f} s, cluster {theirs:.1f} s ({theirs / seconds - 1:+.0%}), client {client:.1f} s"
+            f"{task}: local {seconds:.1f} s, cluster {theirs:.1f} s ({theirs / seconds - 1:+.0%}); {client:.1f} here"
         )
 
 

@@ -13,7 +13,10 @@ import time
 import traceback
 import uuid
 import zlib
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -44,20 +47,25 @@ _connecting = threading.Lock()
 
 
 def cluster_at(address: str) -> "Cluster":
-    """A process keeps its connection, and with it the taxonomy that it has sent."""
+    """A process keeps its connection."""
     with _connecting:
         if address not in _clusters or _clusters[address].client.status != "running":
             _clusters[address] = Cluster(address)
         return _clusters[address]
 
 
+class _Client(Client):
+    def __del__(self) -> None:
+        with suppress(Exception):  # one that could not connect would print that error again, with a traceback
+            super().__del__()
+
+
 class Cluster:
     def __init__(self, address: str) -> None:
         self.address = address
-        self._taxonomy: tuple[Path, Future] | None = None
         config.set({"distributed.admin.large-graph-warning-threshold": "1PB"})
         try:
-            self.client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False, name="hrmatch")
+            self.client = _Client(address, timeout=_CONNECT_SECONDS, set_as_default=False, name="hrmatch")
         except (OSError, ValueError, TypeError, RuntimeError) as error:
             raise HrmatchError(
                 f"No Dask scheduler answers at {address} ({error}). Check the address, such as tls://host:8786, "
@@ -97,35 +105,41 @@ class Cluster:
             time.sleep(0.1)
 
     def _submit(self, function: Callable[..., Any], *arguments: object) -> Future:
-        return self.client.submit(function, *arguments, key=f"hrmatch-{uuid.uuid4().hex}")
+        return self.client.submit(function, *arguments, key=f"hrmatch{function.__name__}-{uuid.uuid4().hex}")
 
     def _share(self, value: object, taxonomy: Path | None = None) -> Future:
         """Unlike scattered data, the result of a task is made again when the workers that hold it die."""
         return self._submit(_keep, _Parcel(value, taxonomy))
 
     def mapper(self, work: Callable[[T], R], taxonomy: Path | None) -> Callable[[Sequence[T]], Iterator[R]]:
-        """Sends `work`, with all that it refers to, once. The workers forget it when the result is let go."""
-        sent = self._taxonomy
-        if taxonomy and (sent is None or sent[0] != taxonomy or sent[1].status in ("error", "cancelled")):
-            name = f"{zlib.crc32((taxonomy / CHECKSUMS).read_bytes()):08x}/{taxonomy.name}"
-            sent = self._taxonomy = taxonomy, self._share((name, load_arrays(taxonomy)))
-        shared = self._share(work, taxonomy), sent[1] if sent and taxonomy else None
+        """Sends `work`, with all that it refers to, once. The workers forget it when the result is let go.
+
+        The taxonomy follows only if a worker says that it lacks it.
+        """
+        name = taxonomy and f"{zlib.crc32((taxonomy / CHECKSUMS).read_bytes()):08x}/{taxonomy.name}"
+        submit = partial(self._submit, _run, _release(), self._share(work, taxonomy), name)
 
         def mapped(items: Sequence[T]) -> Iterator[R]:
             size = min(math.ceil(len(items) / (_TASKS_A_THREAD * max(self.threads, 1))), _LARGEST_TASK) or 1
-            parts = (_Parcel(items[start : start + size]) for start in range(0, len(items), size))
-            futures = [self._submit(_run, _release(), *shared, part) for part in parts][::-1]
+            parts = [_Parcel(items[start : start + size]) for start in range(0, len(items), size)]
+            futures = deque((part, submit(None, part)) for part in parts)
             try:
                 while futures:
-                    yield from self._result(futures[-1])
-                    futures.pop()
+                    found = self._result(futures[0][1])
+                    if found is None and taxonomy:
+                        arrays = self._share(load_arrays(taxonomy))
+                        futures = deque(
+                            own if own[1].type is _Parcel else (own[0], submit(arrays, own[0])) for own in futures
+                        )
+                    else:
+                        futures.popleft()
+                        yield from found or ()
             finally:
-                for future in futures:
-                    future.release()
+                futures.clear()  # a traceback must not keep them on the cluster
 
         return mapped
 
-    def _result(self, future: Future) -> list[Any]:
+    def _result(self, future: Future) -> list[Any] | None:
         while True:
             try:
                 parcel = future.result(timeout=2)
@@ -141,7 +155,7 @@ class Cluster:
                 raise self._lost() from error
             except Exception as error:  # a task never raises, so it could not be loaded
                 raise self._unlike(error) from error
-        outcome = parcel.opened()
+        outcome = parcel and parcel.opened()
         if isinstance(outcome, HrmatchError):
             raise type(outcome)(f"On a worker of {self.address}: {outcome}")
         return outcome
@@ -159,7 +173,10 @@ class _MemoryOnly(WorkerPlugin):
 
 
 class _Parcel:
-    """A value in transit, which the scheduler never opens. It names the taxonomy, of which each worker has a copy."""
+    """A value in transit, which the scheduler never opens. It names the taxonomy, of which each worker has a copy.
+
+    It does not tell Dask its size, or the work would stay on the one worker that holds a large pool.
+    """
 
     def __init__(self, value: object, taxonomy: Path | None = None) -> None:
         buffer = io.BytesIO()
@@ -168,9 +185,6 @@ class _Parcel:
 
     def __getstate__(self) -> dict[str, bytes]:
         return {"_content": self._content}
-
-    def __sizeof__(self) -> int:
-        return len(self._content)
 
     def opened(self, taxonomy: Path | None = None) -> Any:
         if "_value" not in vars(self):
@@ -211,29 +225,30 @@ def _keep(parcel: _Parcel) -> _Parcel:
     return parcel
 
 
-def _run(release: str, work: _Parcel, taxonomy: _Parcel | None, items: _Parcel) -> _Parcel:
-    """On a worker: the results, or an error for the client alone."""
+def _run(release: str, work: _Parcel, taxonomy: str | None, arrays: _Parcel | None, items: _Parcel) -> _Parcel | None:
+    """On a worker: the results, an error for the client alone, or None to ask for the taxonomy's arrays."""
     try:
         if release != _release():
             raise HrmatchError(f"It has hrmatch {_release()}, and this is {release}. Install the same everywhere.")
+        folder = cache_folder("received") / taxonomy if taxonomy else None
+        if folder and not _has_taxonomy(folder, arrays):
+            return None
         threadpool_limits(1)
-        return _Parcel(list(map(work.opened(taxonomy and _received(taxonomy)), items.opened())))
+        return _Parcel(list(map(work.opened(folder), items.opened())))
     except HrmatchError as error:
         return _Parcel(error)
     except Exception:  # see the module's docstring
         return _Parcel(HrmatchError(f"The work failed.\n{traceback.format_exc()}"))
 
 
-def _received(parcel: _Parcel) -> Path:
-    """The client's taxonomy in this machine's cache. One compiled here could differ in its last digits."""
-    if "folder" not in vars(parcel):
-        name, arrays = parcel.opened()
-        folder = cache_folder("received") / name
-        with FileLock(cache_folder("received") / "writer.lock"):
-            try:
-                verify_arrays(folder)
-            except DAMAGE:
-                shutil.rmtree(folder, ignore_errors=True)
-                save_arrays(folder, arrays)
-        vars(parcel)["folder"] = folder
-    return vars(parcel)["folder"]
+def _has_taxonomy(folder: Path, arrays: _Parcel | None) -> bool:
+    """Workers keep the client's own arrays: a taxonomy compiled on another machine could differ in its last digits."""
+    with FileLock(cache_folder("received") / "writer.lock"):
+        try:
+            verify_arrays(folder)
+        except DAMAGE:
+            if arrays is None:
+                return False
+            shutil.rmtree(folder, ignore_errors=True)
+            save_arrays(folder, arrays.opened())
+    return True

@@ -1,9 +1,11 @@
 """A real scheduler and two worker processes on loopback. The workers have caches and folders of their own."""
 
 import datetime
+import os
 import socket
 import subprocess
 import sys
+import threading
 import time
 from contextlib import ExitStack, contextmanager
 from types import SimpleNamespace
@@ -89,34 +91,39 @@ def test_errors_reach_the_client_and_no_log(cluster, plain, monkeypatch):
 def test_with_a_worker_killed_in_mid_run_the_results_equal_the_local_ones(cluster, tmp_path):
     document = write(tmp_path / "cv.rtf", r"{\rtf1 Ada Plimbrook\par Skills\par Java, SQL, Git\par}")
     client, found = cluster_at(cluster.address).client, []
+    victim, doomed = cluster.workers[0], []
 
-    def kill_one(task, done, _):
-        if task.startswith("Linking the") and done == 1 and cluster.workers[0].poll() is None:
-            assert all(client.run(lambda dask_worker: len(dask_worker.data)).values())
-            assert not list(cluster.folder.rglob("storage/*")), "a worker has spilled"
-            cluster.workers[0].kill()
+    def kill_when_busy(address):
+        while not (busy := client.processing()[address]):
+            time.sleep(0.01)
+        victim.kill()
+        doomed.extend(busy)
 
     for name, scheduler in (("spread", cluster.address), ("local", None)):
-        with Workspace(tmp_path / name, encoder="none", scheduler=scheduler, progress=kill_one) as own:
+        with Workspace(tmp_path / name, encoder="none", scheduler=scheduler) as own:
             own.add("jobs", JOBS, as_of=DAY)
             assert own.add("cvs", PEOPLE, document, as_of=DAY).added == 91
+            if scheduler:
+                assert all(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
+                address = {pid: worker for worker, pid in client.run(os.getpid).items()}[victim.pid]
+                threading.Thread(target=kill_when_busy, args=(address,), daemon=True).start()
             own.encoder_use("default")
             found.append(results(own))
     assert found[0] == found[1]
-    assert len(client.nthreads()) == 1
-    done = client.run(lambda dask_worker: dask_worker.state.executed_count)
-    assert sum(done.values()) > 40
+    assert doomed and len(client.nthreads()) == 1
     for secret in ("quillfeather", "plimbrook", "zorvexian"):
         assert files_holding(cluster.folder, secret) == []
 
 
-def test_workers_keep_only_the_taxonomy_afterwards(cluster, staffed):
-    staffed.scheduler, client = cluster.address, cluster_at(cluster.address).client
+def test_workers_spill_nothing_and_keep_nothing_afterwards(cluster, staffed):
+    staffed.scheduler, client, spilled = cluster.address, cluster_at(cluster.address).client, []
+    staffed.progress = lambda *_: spilled.append(list(cluster.folder.rglob("storage/*")))
     assert staffed.assign().results
+    assert spilled == [[]]
     deadline = time.monotonic() + 20
-    while len(client.who_has()) > 1 and time.monotonic() < deadline:
+    while client.who_has() and time.monotonic() < deadline:
         time.sleep(0.05)
-    assert len(client.who_has()) == 1
+    assert client.who_has() == {}
 
 
 def test_an_unreachable_scheduler_or_a_missing_extra_is_named(staffed, run, monkeypatch):
