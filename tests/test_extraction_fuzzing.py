@@ -1,6 +1,7 @@
 """The parsers of running text, on text that nobody would write."""
 
 import time
+from itertools import pairwise
 
 import pytest
 from hypothesis import given, settings
@@ -19,11 +20,14 @@ from hrmatch.extraction.passages import clauses, elements, heading_kind, section
 from hrmatch.profiles import Record
 from hrmatch.taxonomy.compiler import compile_taxonomy
 
-PIECES = """0 00 1 12 13 31 99 1950 2019 2099 03/2021 31.02.2020 2020-13 2020-00 00/2020 '19 ٢٠١٩ ۱۲ ² ५ 1,5 Jan März août
-enero آذار to bis à hasta حتى present heute since seit depuis منذ years Jahre ans años سنوات سنتين one zwölf expires gültig
-Name: Nom الاسم Geburtsdatum born né Mr Frau Ana ANA al-Hassan d' de van Baker Köchin vendeuse técnica محاسبة /in (e) /a
-a@b.org Skills: Experience Kenntnisse Langues المهارات Java C# Deutsch anglais B2 fluent master Bac+5 grado no nicht sans لا
-or oder ou o أو and und و required wünschenswert licence permis C İ ß ﷺ ـ َ ‏ 中 - – , ، ; : . ( ) / & | • * 1. 2. \\ [ +"""
+PIECES = """
+0 00 1 12 13 31 99 1950 2019 2099 03/2021 31.02.2020 2020-13 2020-00 00/2020 '19 ٢٠١٩ ۱۲ ² ५ 1,5 Jan März août
+enero آذار to bis à hasta حتى present heute since seit depuis منذ years Jahre ans años سنوات سنتين one zwölf
+expires gültig Name: Nom الاسم Geburtsdatum born né Mr Frau Ana ANA al-Hassan d' de van Baker Köchin vendeuse
+técnica محاسبة /in (e) /a a@b.org Skills: Experience Kenntnisse Langues المهارات Java C# Deutsch anglais B2
+fluent master Bac+5 grado no nicht sans لا or oder ou o أو and und و required wünschenswert licence permis C İ
+ß ﷺ ـ َ \u200f 中 - – , ، ; : . ( ) / & | • * 1. 2. \\ [ +
+"""
 GLUE = ["", " ", " ", " ", "  ", "\n", "\n", "\t"]
 pairs = st.lists(st.tuples(st.sampled_from(PIECES.split()), st.sampled_from(GLUE)), max_size=20)
 texts = pairs.map(lambda found: "".join(map("".join, found))) | st.text(max_size=40)
@@ -66,7 +70,7 @@ def test_cutting_a_text_invents_nothing_and_levels_do_not_overlap(text, code):
             assert all(part.strip() and "".join(part.split()) in "".join(line.text.split()) for part in parts)
             assert all(0 <= start < end <= len(line.text) for start, end in elements(line.text))
             levels = find_levels(ungendered(line.text), "languages", "education", "schooling")
-            assert all(one.end <= other.start for one, other in zip(levels, levels[1:], strict=False))  # noqa: RUF007
+            assert all(one.end <= other.start for one, other in pairwise(levels))
 
 
 @settings(max_examples=200)

@@ -11,7 +11,9 @@ def redacted(extractor):
     return lambda text: extractor.redacted(Record("x", text))
 
 
-@pytest.mark.parametrize("name", ["Mason Baker", "TAYLOR COOK", "Anna Ranger", "Fatima al-Hassan", "Nina d'Angelo"])
+@pytest.mark.parametrize(
+    "name", ["Mason Baker", "TAYLOR COOK", "Ruby Cook", "Anna Ranger", "Fatima al-Hassan", "Nina d'Angelo"]
+)
 @pytest.mark.parametrize(
     "layout",
     [
@@ -43,6 +45,11 @@ def test_an_address_shows_which_words_are_the_name(redacted, address):
 )
 def test_a_headline_is_no_name(redacted, headline):
     assert redacted(f"{headline}\n07700 900123\n{WORK}") == f"{headline}\n{WORK}"
+
+
+def test_what_follows_a_name_does_not_depend_on_how_it_was_found(redacted):
+    text = f"Updated in March\n{{}}\nSanta Monica, CA • rose.baker@example.org\n{WORK}"
+    assert redacted(text.format("Rose Baker")) == redacted(text.format("Ngozi Okafor"))
 
 
 def test_a_job_in_an_address_is_no_name(redacted):

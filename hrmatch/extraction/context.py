@@ -65,7 +65,7 @@ def level_at(text: str, link: Link, peers: Sequence[Link]) -> int | None:
         return None
     if link.facet == "skills":
         before = [v for v in levels if _leads_to_skill(text[v.end : link.start])]
-        after = [v for v in levels if v.start > link.end and re.fullmatch(r"\s?[(:–-]\s?", text[link.end : v.start])]
+        after = [v for v in levels if v.start > link.end and _follows_skill(text[link.end : v.start], text[v.end :])]
         return (before + after)[0].value if before + after else None
     others = [peer for peer in peers if peer.facet == "languages" and peer.start != link.start]
     following = min((peer.start for peer in others if peer.start > link.start), default=len(text))
@@ -83,6 +83,11 @@ def level_at(text: str, link: Link, peers: Sequence[Link]) -> int | None:
 
 def _leads_to_skill(gap: str) -> bool:
     return gap[:1].isspace() and (len(gap) == 1 or bool(cue("level_in").fullmatch(gap[1:])))
+
+
+def _follows_skill(gap: str, rest: str) -> bool:
+    """As in "Excel (advanced)", and in "Excel avancé" when nothing comes after it."""
+    return gap.strip() in ("(", ":", "–", "-") or (gap == " " and rest[:1] in ",;.)")
 
 
 def months_at(text: str, link: Link) -> int | None:

@@ -24,21 +24,22 @@ class Period(NamedTuple):
 def _patterns(code: str) -> dict[str, re.Pattern[str]]:
     words = {name: f"(?:{own})" for name, own in language(code)["dates"].items()}
     month = rf"\b(?:{'|'.join(language(code)['dates']['months'])})\b\.?"
-    day, until = rf"{_DAY}{words['ordinal']}?", words["until"]
+    day, until, of, present = rf"{_DAY}{words['ordinal']}?", words["until"], words["of"], words["present"]
     date = (
-        rf"(?:(?:{day}\s(?:{words['of']}\s)?)?{month}[\s,/-]{{0,6}}(?:{words['of']}\s|{day},?\s)?(?:{_YEAR}|['’]\d\d)"
-        rf"|(?:{_DAY}[/.-]){{1,2}}{_YEAR}|{_YEAR}[/.-][01]\d(?:[/.-][0-3]\d)?(?![\d/.]\d)|{_YEAR})(?!\d){words.get('era', '')}"
-    )
+        rf"(?:(?:{day}\s(?:{of}\s)?)?{month}[\s,/-]{{0,6}}(?:{of}\s|{day},?\s)?(?:{_YEAR}|['’]\d\d)"
+        rf"|(?:{_DAY}[/.-]){{1,2}}{_YEAR}|{_YEAR}[/.-][01]\d(?:[/.-][0-3]\d)?(?![\d/.]\d)|{_YEAR})(?!\d)"
+    ) + words.get("era", "")
     unread_month = "" if has_patterns(code) else r"(?:[^\W\d]{3,12}\.?\s)??"
-    end = rf"(?:{unread_month}(?P<last>{date})|(?:{until}\s)?{words['present']}\b)"
+    end = rf"(?:{unread_month}(?P<last>{date})|(?:{until}\s)?{present}\b)"
     closed = rf"(?P<first>{date}|{month}(?=\s*{until}))(?:\s*(?P<until>{until})\s*|\s+){end}"
-    numbers = "|".join(language(code)["dates"]["numbers"])
-    count = rf"(?P<count>\d{{1,2}}(?:[.,]\d)?|{numbers})(?:\s?\(\d+\))?(?:\s?{until}\s?\d+)?\s?{words['or_more']}?\s?"
+    since = rf"\b{words['since']}\s{unread_month}(?P<since>{date})(?!\s*{until}\s*(?:{date}|{present}))"
+    number = "|".join([r"\d{1,2}(?:[.,]\d)?", *language(code)["dates"]["numbers"]])
+    count = rf"(?P<count>{number})(?:\s?\(\d+\))?(?:\s?{until}\s?\d+)?\s?{words['or_more']}?\s?"
+    unit = rf"(?:{words['year_unit']}|(?P<months>{words['month_unit']}))"
     sources = {
         "date": rf"(?<!\d){date}",
-        "period": rf"(?<![\d$])(?:{closed}|\b{words['since']}\s{unread_month}(?P<since>{date})(?!\s*{until}\s*(?:{date}|{words['present']})))",
-        "duration": rf"(?<![\w.])(?:{count}(?:{words['year_unit']}|(?P<months>{words['month_unit']}))|{words['two_years']})"
-        rf"\b(?!\s{words['not_worked']})",
+        "period": rf"(?<![\d$])(?:{closed}|{since})",
+        "duration": rf"(?<![\w.])(?:{count}{unit}|{words['two_years']})\b(?!\s{words['not_worked']})",
     }
     return {name: compiled(source) for name, source in sources.items()}
 

@@ -18,11 +18,14 @@ def language_of(text: str) -> str:
     """An ISO 639 code: English unless the text shows otherwise, and "und" for a language that has no word list."""
     first, _, rest = normalised(text[:_SAMPLE]).strip().partition("\n")
     may_be_name = rest and len(first.split()) <= _LONGEST_NAME
-    written = [
-        word for word in WORD.findall(_ADDRESS.sub("", rest if may_be_name else f"{first} {rest}")) if word.isalpha()
-    ]
-    said = Counter(fold(word) for word in written if len(word) > 2 or not word.isupper())  # "LA" and "DE" are states
+    written = Counter(WORD.findall(_ADDRESS.sub("", rest if may_be_name else f"{first} {rest}")))
+    said: Counter[str] = Counter()
+    for word, count in written.items():
+        if word.isalpha() and (len(word) > 2 or not word.isupper()):  # "LA" and "DE" are states
+            said[fold(word)] += count
     known = sum(count for word, count in said.items() if word in common_words() or word in stop_words(ENGLISH))
+    if known >= 0.8 * said.total():
+        return ENGLISH
     if script := _other_script(said, known):
         codes = [code for code, own in own_tables().items() if own.get("script") == script]
         return max(codes, key=lambda code: _evidence(said, code), default=UNRECOGNISED)
@@ -33,9 +36,9 @@ def language_of(text: str) -> str:
     evidence = _evidence(
         Counter({w: n for w, n in said.items() if len(w) > 1 and not particles.fullmatch(w)}), likeliest
     )
-    if evidence >= 2 and evidence > 2 * _english(said, likeliest) and known < 0.8 * said.total():
+    if evidence >= 2 and evidence > 2 * _english(said, likeliest):
         return likeliest
-    plain = [fold(word) for word in written if word.islower() and len(word) > 3]  # names and products have capitals
+    plain = [fold(word) for word in written if word.islower() and word.isalpha() and len(word) > 3]  # no names
     is_strange = len(plain) >= 15 and sum(word in common_words() for word in plain) < 0.25 * len(plain)
     return UNRECOGNISED if is_strange and _english(said, UNRECOGNISED) < 0.05 * said.total() else ENGLISH
 

@@ -24,7 +24,8 @@ def _labelled() -> dict[str, re.Pattern[str]]:
     )
     sources = {
         "name": rf"{_OPENS_PART}(?:{name})(?:\ ?[,/]\ ?(?:{name}))?(?:\ {{0,4}}[:\t]|\ [-–]\ |\ {{2}}|$)\s{{0,6}}"
-        rf"(?P<name>(?:[^|•;,:\n\t]|,\ (?=[^\W\d]+$)){{1,60}}?)(?=\ ?(?:$|[|•;,\t]|\ \ |(?<=\w{{4}})\.|\ and\s|\ \w+\ ?:))",
+        rf"(?P<name>(?:[^|•;,:\n\t]|,\ (?=[^\W\d]+$)){{1,60}}?)"
+        r"(?=\ ?(?:$|[|•;,\t]|\ \ |(?<=\w{4})\.|\ and\s|\ \w+\ ?:))",
         "fact": rf"{_OPENS_PART}(?:{label}|{telling})\.?\ {{0,4}}[:\t]{_PART}*",
         "cell": rf"^(?:{telling})\ ?:?\ *\n(?P<value>.{{1,40}})$",
     }
@@ -42,7 +43,7 @@ def redact(text: str, name: str, about_work: Callable[[list[str]], bool], ordina
         text = label.sub("", text)
     lines = pattern("identity", "document_title").sub("", text, count=1).splitlines()
     bare = [_without_details(line, lexicon) for line in lines]
-    names += names_in(lines, bare, any(names), lexicon)
+    names += names_in(lines, bare, names, lexicon)
     text = "\n".join(bare)
     for found in sorted(set(names[:_MOST_NAMES]), key=lambda found: (-len(found), found)):
         text = _without_name(text, found, ordinary)

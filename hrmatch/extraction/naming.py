@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from hrmatch.encoding.words import fold, words
@@ -10,6 +11,7 @@ from hrmatch.extraction.patterns import pattern
 
 _HEADER_LINES = 4
 _MOST_WORDS = 5
+_LONGEST_HEADING = 50
 _MOST_CONTACTS = 8
 _NAME_WORD = re.compile(r"[^\W\d_]+(?:[-'’][^\W\d_]+)*\.?")
 _JOINED_PARTICLE = re.compile(r"[a-z]{1,4}[-'’](?=\w)")
@@ -21,14 +23,13 @@ class Lexicon(NamedTuple):
     ordinary: Callable[[str], bool]  # whether a word of a name means something else too
 
 
-def names_in(lines: Sequence[str], bare: Sequence[str], is_named: bool, lexicon: Lexicon) -> list[str]:
-    """The names that a CV's `lines` show. `bare` are the same lines without contact details and labelled facts."""
-    leads = [_lead(line) for line in bare]
+def names_in(lines: Sequence[str], bare: Sequence[str], known: Sequence[str], lexicon: Lexicon) -> list[str]:
+    """The names that a CV's `lines` show besides those `known`. `bare` are the lines without details and contacts."""
     names = list(_as_in_addresses("\n".join(lines), "\n".join(bare), lexicon))
-    names += _in_header(bare, leads, is_named or bool(names), lexicon)
-    if is_named or names:
+    names += _in_header(bare, {word for name in (*known, *names) for word in words(name)}, lexicon)
+    if any(known) or names:
         return names
-    likely = (leads[number] for number in _likely_places(lines, bare, leads, lexicon) if 0 <= number < len(lines))
+    likely = (_lead(bare[number]) for number in _likely_places(lines, bare, lexicon) if 0 <= number < len(lines))
     return next(([lead] for lead in likely if len(lead.split()) > 1 and _is_name(lead, lexicon)), [])
 
 
@@ -37,22 +38,20 @@ def _lead(line: str) -> str:
     return pattern("identity", "header_break").split(line)[0]
 
 
-def _in_header(bare: Sequence[str], leads: Sequence[str], is_named: bool, lexicon: Lexicon) -> list[str]:
-    """The first of the opening lines that is a name. It may go on in the next line, or be repeated in another script."""
-    filled = [number for number, line in enumerate(bare) if words(line) and not _opens_details(line)][:_HEADER_LINES]
-    for place, number in enumerate(filled):
-        if heading_kind(bare[number], "cv_headings"):
+def _in_header(bare: Sequence[str], known: set[str], lexicon: Lexicon) -> list[str]:
+    """The first of the opening lines that is a name. It may go on in the next, or be repeated in another script."""
+    filled = list(islice((line for line in bare if words(line) and not _opens_details(line)), _HEADER_LINES))
+    leads = [*map(_lead, filled), ""]
+    for place, line in enumerate(filled):
+        if heading_kind(line, "cv_headings"):
             break
-        lead, parts = leads[number], leads[number].split()
-        doubtful = (
-            place == 0 and len(parts) > 1 and not is_named and not any(part[0].islower() for part in _proper(parts))
-        )
-        if (
-            _could_be_name(parts)
-            and not lexicon.about_work(parts)
-            and (doubtful or not all(map(lexicon.ordinary, parts)))
-        ):
-            below = leads[filled[place + 1]] if filled[place + 1 :] else ""
+        lead, below, parts = leads[place], leads[place + 1], leads[place].split()
+        if not _could_be_name(parts):
+            continue
+        has_capitals = len(parts) > 1 and not _proper(parts)[0][0].islower()
+        is_likely = (place == 0 and has_capitals and not known) or not all(map(lexicon.ordinary, parts))
+        is_likely = is_likely or (has_capitals and not any(map(_means_more(lexicon), parts)))
+        if (has_capitals and known.issuperset(words(lead))) or (is_likely and not lexicon.about_work(parts)):
             goes_on = len(parts) == len(below.split()) == 1 and not lexicon.ordinary(below)
             is_repeated = (below[:1] > "\u036f") != (lead[:1] > "\u036f")
             return [lead, below] if (goes_on or is_repeated) and _is_name(below, lexicon) else [lead]
@@ -92,27 +91,34 @@ def _makes(handle: str, first: str, last: str) -> bool:
     return min(len(first), len(last)) > 1 and (handle in shortened or first + last in handle or last + first in handle)
 
 
-def _likely_places(lines: Sequence[str], bare: Sequence[str], leads: Sequence[str], lexicon: Lexicon) -> Iterator[int]:
+def _likely_places(lines: Sequence[str], bare: Sequence[str], lexicon: Lexicon) -> Iterator[int]:
     """Beside the contact details, under "Personal details" or a closing, or a line of strange words above a profile."""
     contacts = [n for n, line in enumerate(lines) if line != bare[n] and re.search(r"@|\d{3}", line)]
     for number in contacts[:_MOST_CONTACTS]:
         yield from (number, number - 1, number - 2, number + 1, number - 3)
     for number, line in enumerate(bare):
+        if len(line) > _LONGEST_HEADING:
+            continue
         if _opens_details(line) or pattern("identity", "closing").match(line):
             yield number + 1
-        elif heading_kind(line, "cv_headings") in ("summary", "experience"):
-            above = (n for n in (number - 1, number - 2) if n >= 0 and leads[n] == bare[n].strip())
-            has_headline = number and lexicon.about_work(leads[number - 1].split() or ["?"])
-            yield from (
-                n
-                for n in above
-                if (n == number - 1 or has_headline) and not any(map(_means_more(lexicon), leads[n].split()))
-            )
+        elif number and heading_kind(line, "cv_headings") in ("summary", "experience"):
+            for above in range(number - 1, max(number - 3, -1), -1):
+                parts = bare[above].split()
+                if not _could_be_name(parts):
+                    break
+                if not any(map(_means_more(lexicon), parts)):
+                    yield above
+                if not lexicon.about_work(parts):  # only a headline may come between
+                    break
 
 
 def _means_more(lexicon: Lexicon) -> Callable[[str], bool]:
+    """Whether a word is an ordinary one that is not known as a name."""
     names = pattern("identity", "given_names"), pattern("identity", "surnames")
-    return lambda word: lexicon.ordinary(word) and not any(own.fullmatch(word) for own in names)
+    return lambda word: (
+        any(len(part) > 2 and lexicon.ordinary(part) for part in (word, *word.split("-")))
+        and not any(own.fullmatch(word) for own in names)
+    )
 
 
 def _is_name(lead: str, lexicon: Lexicon) -> bool:
@@ -120,7 +126,8 @@ def _is_name(lead: str, lexicon: Lexicon) -> bool:
     if not _could_be_name(parts) or _proper(parts)[0][0].islower() or heading_kind(lead, "cv_headings"):
         return False
     is_employer = pattern("titles", "employer").search(lead)
-    return not is_employer and not all(map(_means_more(lexicon), parts)) and not lexicon.about_work(parts)
+    ordinary = sum(map(_means_more(lexicon), _proper(parts)))
+    return not is_employer and ordinary < min(len(parts), 2) and not lexicon.about_work(parts)
 
 
 def _proper(parts: Sequence[str]) -> list[str]:

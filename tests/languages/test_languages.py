@@ -1,3 +1,5 @@
+"""CVs and adverts in German, French, Spanish, Arabic and Romanian. The samples beside this file are fictional."""
+
 import datetime
 from pathlib import Path
 
@@ -97,7 +99,8 @@ def test_a_cv_gives_its_roles_skills_and_levels(read, code):
 
 ADVERTS = {
     "de": ("accountant", "business administration", "DATEV or Sage", ("German", 4), "English", "payroll"),
-    "fr": ("nurse", "nursing", "English or German", ("English or German", 5), "driving licence category B", "critical care"),
+    "fr": ("nurse", "nursing", "English or German", ("English or German", 5), "driving licence category B",
+           "critical care"),
     "es": ("web developer", "computer science", "PostgreSQL or MySQL", ("English", 5), "Docker", "Kubernetes"),
     "ar": ("accountant", "accounting", "QuickBooks or Sage", ("English", 5), "driving licence", "payroll"),
 }  # fmt: skip
@@ -110,6 +113,36 @@ def test_an_advert_gives_its_requirements(read, code):
     assert (steps[job].months, steps[field].level, steps[spoken].level) == (36, 6, level)
     assert (steps[either].priority, steps[preferred].priority) == ("required", "preferred")
     assert not {denied, "logistics", "childcare", "Spanish", "French", "Microsoft Word"} & steps.keys()
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        (
+            "Für Ulm suchen wir ab sofort einen Lagermitarbeiter (m/w/d).\nIhr Profil\nDeutsch mindestens B2.\n"
+            "Ein Staplerschein ist zwingend erforderlich, ein Führerschein der Klasse C wäre wünschenswert.",
+            {"warehouse worker": "required", "German": "required", "driving licence category C": "preferred"},
+        ),
+        (
+            "Nous recrutons un(e) cuisinier(ère).\nVotre profil\nPas de permis B requis. L'anglais est apprécié.\n"
+            "Vous avez 2 ans d'expérience en tant que commis de cuisine ou cuisinier.",
+            {"cook or kitchen assistant": "required", "English": "preferred", "driving licence category B": None},
+        ),
+        (
+            "Se busca soldador/a\nRequisitos\nNo se requiere titulación universitaria. Valorable carnet de carretillero.",
+            {"welder": "required", "forklift certificate": "preferred", "any field": None},
+        ),
+        (
+            "تعلن الشركة عن حاجتها إلى سائق شاحنة لفرعها الجديد.\nالشروط\nلا يشترط مؤهل جامعي.\n"
+            "يشترط رخصة قيادة نقل ثقيل، ويفضل إجادة اللغة الإنجليزية.",
+            {"driving licence category C": "required", "English": "preferred", "any field": None},
+        ),
+    ],
+    ids=["de", "fr", "es", "ar"],
+)
+def test_an_advert_in_prose_asks_for_what_it_means(read, text, wanted):
+    priorities = {need.label: need.priority for need in read(text, "job").requirements}
+    assert {label: priorities.get(label) for label in wanted} == wanted
 
 
 def test_a_language_without_a_file_is_read_in_part_and_says_so(read):
@@ -201,12 +234,14 @@ def scored(profile):
 
 
 OTHER_PERSON = {
-    "de": "Anna Koch>Mehmet Yılmaz;14.03.1988 in Bonn>02.11.1964 in Izmir;verheiratet, 2 Kinder>ledig;polnisch>türkisch;"
-    "Erfahrene Buchhalterin>Erfahrener Buchhalter;Buchhalterin>Buchhalter;Sachbearbeiterin>Sachbearbeiter",
+    "de": "Anna Koch>Mehmet Yılmaz;14.03.1988 in Bonn>02.11.1964 in Izmir;verheiratet, 2 Kinder>ledig;"
+    "polnisch>türkisch;Erfahrene Buchhalterin>Erfahrener Buchhalter;Buchhalterin>Buchhalter;"
+    "Sachbearbeiterin>Sachbearbeiter",
     "fr": "Camille BOULANGER>M. Karim Ben Saïd;35 ans, mariée, portugaise>59 ans, célibataire, marocain;"
     "Née le 14 mars 1988 à Lyon>Né le 02/11/1964 à Fès;Infirmière>Infirmier;diplômée>diplômé;motivée>motivé;"
     "rigoureuse>rigoureux;habituée>habitué;soignante>soignant",
-    "es": "María del Carmen Herrero Ruiz>Julio Campos;14/03/1988>2 de noviembre de 1964;casada>soltero;francesa>peruano;"
+    "es": "María del Carmen Herrero Ruiz>Julio Campos;14/03/1988>2 de noviembre de 1964;casada>soltero;"
+    "francesa>peruano;"
     "una desarrolladora organizada y proactiva>un desarrollador organizado y proactivo;Desarrolladora>Desarrollador;"
     "Técnica informática>Técnico informático",
     "ar": "فاطمة عبد الرحمن الحداد>أمين حسن النجار;١٤/٠٣/١٩٨٨>٢ نوفمبر ١٩٦٤;فرنسية>مصري;متزوجة>أعزب;\nمحاسبة>\nمحاسب;"
@@ -229,6 +264,7 @@ def test_another_name_sex_age_and_nationality_change_nothing(read, code):
         ("Geburtsdatum\n{born}\nVorname: {first}\nNachname: {last}\nBerufserfahrung\nKoch seit 2019", "Mai Koch"),
         ("Lebenslauf von {first} {last}\n* {born} in Ulm\nBerufserfahrung\nKoch seit 2019", "Lena Zimmermann"),
         ("Nom : {last}\nPrénom : {first}\nNé le {born}\nExpérience\nBoucher depuis 2019", "Pierre Boucher"),
+        ("{first} {last}\nNée le {born}\nExpérience\nVendeuse depuis 2019", "Marie-Ange Dupont"),
         ("{first} {last}\nNacida el {born}\nExperiencia laboral\nPastor desde julio de 2019", "Julio Pastor"),
         ("الاسم: {first} {last}\nمواليد {born}\nالخبرات\nأمين مخزن في شركة الأفق منذ 2019", "أمين حداد"),
         ("{first} {last}\nData urodzenia: {born}\nDoświadczenie\nPracuję jako spawacz od 2019", "Zofia Kowal"),
