@@ -31,7 +31,7 @@ class _InMemory(dict[str, Profile]):
 
 
 class Understood(NamedTuple):
-    """Files read in memory. `clashes` tells of ids that were taken and of likely duplicates; `warnings` are the profiles' own."""
+    """Files read in memory. `clashes` tells of taken ids and likely duplicates; `warnings` are the profiles' own."""
 
     profiles: dict[str, Profile]
     texts: dict[str, str]
