@@ -21,7 +21,7 @@ from hrmatch.profiles.records import FACETS, Kind
 _CONTENT = {"text", "title", "section", "summary", "experience", "teaches", "required_skills", *FACETS}
 _JSON = re.compile(r"""\{\s*["']|\[\s*(?:\{|["'].*\]$|\]$)""", re.DOTALL)
 _NUMERIC_DATE = re.compile(r"(\d\d?)[/-](\d\d?)[/-](\d{4})\b")
-_POSTED_AGAIN = "it is listed again with another closing date, and is open until the later one"
+_POSTED_AGAIN = "The vacancy is listed twice with different closing dates; the later one counts."
 
 
 def read_table_records(data: bytes, kind: Kind, columns: Mapping[str, str]) -> Iterator[Part]:

@@ -72,7 +72,9 @@ class Browsing(Session):
         if key != last:
             decode = msgspec.msgpack.Decoder(_Searched).decode
             rows = snapshot.connection.execute("SELECT record FROM records WHERE kind = ? ORDER BY id", (kind,))
-            ids = [record.id for (blob,) in rows if (record := decode(blob)).holds(words)]
+            plain = [word.encode() for word in words if word.isascii() and "ss" not in word]  # "ß" folds to "ss"
+            likely = (blob for (blob,) in rows if all(map(blob.lower().__contains__, plain)))
+            ids = [record.id for record in map(decode, likely) if record.holds(words)]
             self._last_search = key, ids
         return ids
 

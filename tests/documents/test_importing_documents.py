@@ -125,6 +125,8 @@ def test_a_list_can_be_searched_and_paged(agency):
     assert [own.id for own in agency.list("cvs", search="ZOË bak", offset=1, limit=2)] == ["c3", "c5"]
     agency.add("cvs", {"id": "d", "text": "Zoë likes baking"})
     assert (agency.count("cvs"), agency.count("cvs", search="ZOË bak"), agency.count("cvs", search="%")) == (10, 5, 0)
+    agency.add("cvs", {"id": "e", "text": "Straßenbau"})
+    assert agency.count("cvs", search="STRASSE") == 1
     with pytest.raises(InputError, match="negative"):
         agency.list("cvs", offset=-1)
 
