@@ -251,7 +251,7 @@ def test_a_must_in_free_text_excludes_nobody_and_an_expired_vacancy_everybody(ag
     assert len(workspace.top(job="j", as_of="2024-03-01")) == 1
     closed = workspace.top(job="j", as_of="2024-03-02")
     assert not closed.results
-    assert "The vacancy closed on 2024-03-01." in closed.warnings
+    assert any(own.startswith("The vacancy closed on 2024-03-01.") for own in closed.warnings)
 
 
 def test_the_applicants_side_counts_each_wish(agency):

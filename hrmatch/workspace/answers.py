@@ -114,7 +114,8 @@ def shortlist(
     hits = [hit for hit in found.hits if hit.score >= min_score]
     results = tuple(matches(offer, [corpus.profile("cv", hit.id) for hit in hits], hits))
     expires = offer.job.terms.expires
-    closed = (f"The vacancy closed on {expires}.",) if expires and expires < offer.scorer.as_of else ()
+    advice = f"The vacancy closed on {expires}. To rank for it all the same, add --as-of {expires}."
+    closed = (advice,) if expires and expires < offer.scorer.as_of else ()
     return Shortlist(results, found.exact, found.excluded, (*offer.job.warnings, *closed))
 
 
