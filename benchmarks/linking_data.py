@@ -10,7 +10,9 @@ from typing import NamedTuple
 
 from data import DATA, ESCO
 
-from hrmatch.taxonomy.concepts import Concept
+from hrmatch.documents import read_table
+from hrmatch.encoding.encoder import Encoder
+from hrmatch.taxonomy.concepts import Concept, Translation
 from hrmatch.taxonomy.esco import find_tables, read_esco
 from hrmatch.taxonomy.overlay import overlay
 from hrmatch.taxonomy.sources import read_core, read_sources
@@ -18,6 +20,7 @@ from hrmatch.taxonomy.sources import read_core, read_sources
 Labelled = dict[str, set[str]]
 """Texts and the concepts that are right for each."""
 
+ESCO_LANGUAGES = DATA / "taxonomies" / "esco-languages"
 _NO_LABEL = ("LABEL NOT PRESENT", "UNDERSPECIFIED", "UNK")
 
 
@@ -30,6 +33,13 @@ def esco() -> tuple[Concept, ...]:
 @cache
 def taxonomy(with_esco: bool) -> list[Concept]:
     return overlay(read_core(), read_sources([ESCO] if with_esco else [], None))[0]
+
+
+def translations(encoder: Encoder) -> list[Translation]:
+    """ESCO's labels in the other languages that `encoder` understands."""
+    sources = read_sources([ESCO_LANGUAGES], read_table)
+    found = {(own.uri, own.language): own for source in sources for own in source.translations}
+    return [own for own in found.values() if own.language in encoder.languages]
 
 
 def rows(path: str, skip: int = 0, columns: Iterable[str] | None = None) -> list[dict[str, str]]:
@@ -75,11 +85,11 @@ def hahu() -> list[tuple[str, set[str]]]:
     return [(r["title"], {uris[r["esco_code"]]}) for r in found if r["esco_code"] in uris]
 
 
-def melo() -> Labelled:
-    folder = "evaluation/titles/usa_q_en_c_en"
+def melo(name: str = "usa_q_en_c_en") -> Labelled:
+    folder = f"evaluation/titles/{name}"
     queries, uris = (
-        {r["id"]: r["value"] for r in rows(f"{folder}/{name}", columns=("id", "value"))}
-        for name in ("queries.tsv", "concept_mapping.tsv.gz")
+        {r["id"]: r["value"] for r in rows(f"{folder}/{file}", columns=("id", "value"))}
+        for file in ("queries.tsv", "concept_mapping.tsv.gz")
     )
     labelled: Labelled = defaultdict(set)
     for r in rows(f"{folder}/annotations.tsv", columns=("query", "round", "name", "grade")):

@@ -1,10 +1,12 @@
-"""Fit the four linking networks in kb/model: `python benchmarks/linking_fit.py`.
+"""Fit the linking networks in kb/model: `python benchmarks/linking_fit.py [vectors] [words] [meaning]`.
 
 Each learns from two taxonomies, the core with ESCO and the core alone. Its inputs are measures of
-fit and never a concept's identity, so it cannot learn which labels a data set favours.
+fit and never a concept's identity, so it cannot learn which labels a data set favours. Those for "meaning"
+read the English examples as an unknown language, whose words say nothing.
 """
 
 import random
+import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -13,12 +15,15 @@ import numpy as np
 from linking_training import Examples, anchored, train
 from msgspec.structs import replace
 
-from hrmatch.encoding.encoder import DEFAULT_ENCODER, NO_ENCODER, Encoder, load_encoder
+from hrmatch.encoding.encoder import Encoder, load_encoder
+from hrmatch.encoding.languages import UNRECOGNISED
+from hrmatch.encoding.words import reading_in
 from hrmatch.profiles import Facet
 from hrmatch.taxonomy.concepts import CORE, Concept
 from hrmatch.taxonomy.semantic import SemanticRanker, fit_semantics
 from hrmatch.taxonomy.semantic_features import FEATURES, SHORTLIST
-from hrmatch.taxonomy.semantic_network import network_path
+from hrmatch.taxonomy.semantic_network import Network, network_path
+from hrmatch.taxonomy.semantic_words import WORD_FEATURES
 
 Pairs = Sequence[tuple[str, set[str]]]
 
@@ -26,6 +31,7 @@ NO_SKILL = Path(__file__).with_name("linking_no_skill.txt")  # model-written lin
 
 # The sets list one or two of a sentence's right skills, so a fit to them understates the odds.
 UNLISTED_LOG_ODDS = 1.0
+ENCODERS = {"vectors": "default", "words": "none", "meaning": "multilingual"}
 
 
 class Course:
@@ -108,17 +114,26 @@ def title_examples(course: Course) -> Iterator[Examples]:
     yield _unlinkable(course, "occupations", NO_SKILL.read_text(encoding="utf-8").splitlines(), 0.03)
 
 
+def wordless(network: Network) -> Network:
+    """Features that were constant in training keep their value, whatever a text's words."""
+    blind = np.array([name.removesuffix(" behind best") in (*WORD_FEATURES, "unknown words") for name in FEATURES])
+    bias = network.hidden_bias + network.hidden[FEATURES.index("unknown words")]
+    return network._replace(hidden=network.hidden * ~blind[:, None], hidden_bias=bias)
+
+
 def main() -> None:
-    for encoder in map(load_encoder, (DEFAULT_ENCODER, NO_ENCODER)):
+    for evidence in sys.argv[1:] or ENCODERS:
+        encoder = load_encoder(ENCODERS[evidence])
         courses = [Course(data.taxonomy(with_esco), encoder) for with_esco in (True, False)]
-        skills = train([found for course in courses for found in skill_examples(course)])
+        with reading_in(UNRECOGNISED if evidence == "meaning" else "en"):
+            skills = train([found for course in courses for found in skill_examples(course)])
+            titles = [found for course in courses for found in title_examples(course)]
         if encoder.dimensions:
             skills = skills._replace(output_bias=skills.output_bias + UNLISTED_LOG_ODDS)
-        titles = [found for course in courses for found in title_examples(course)]
         occupations = anchored(train(titles, decay=0.05), titles, FEATURES.index("first pass"), 10)
         for facet, network in (("skills", skills), ("occupations", occupations)):
-            path = network_path(facet, encoder.dimensions > 0)
-            np.savez(path, features=FEATURES, **network._asdict())
+            path = network_path(facet, evidence)
+            np.savez(path, features=FEATURES, **(wordless(network) if evidence == "meaning" else network)._asdict())
             print(path.name, flush=True)
 
 

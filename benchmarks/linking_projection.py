@@ -1,15 +1,19 @@
-"""Fit the default encoder's projection for job titles: `python benchmarks/linking_projection.py`.
+"""Fit an encoder's projection for job titles: `python benchmarks/linking_projection.py [ENCODER]`.
 
 It draws O*NET's titles and ESCO's own names towards their occupations, by a softmax over all of
-ESCO's. Raise SEMANTICS_VERSION and run linking_fit.py afterwards.
+ESCO's; for a multilingual encoder, its names in other languages too.
+Run linking_fit.py afterwards.
 """
 
+import sys
+
 import numpy as np
-from linking_data import esco, onet_titles
+from linking_data import esco, onet_titles, translations
 from linking_training import Adam
 
 from hrmatch.encoding.encoder import DEFAULT_ENCODER, load_encoder
 from hrmatch.encoding.vectors import unit
+from hrmatch.taxonomy.embeddings import embed
 from hrmatch.taxonomy.semantic_index import (
     encode_concepts,
     gist_vectors,
@@ -18,6 +22,7 @@ from hrmatch.taxonomy.semantic_index import (
     whitening,
 )
 from hrmatch.taxonomy.semantic_titles import bare_title
+from hrmatch.taxonomy.translations import genders
 
 STEPS = 400
 SHARPNESS = 14
@@ -47,7 +52,7 @@ def _through_unit(vectors: np.ndarray, gradient: np.ndarray) -> np.ndarray:
 
 
 def main() -> None:
-    encoder, concepts = load_encoder(DEFAULT_ENCODER), esco()
+    encoder, concepts = load_encoder(sys.argv[1] if sys.argv[1:] else DEFAULT_ENCODER), esco()
     texts = encode_concepts(concepts, encoder, None)
     rows = np.array([row for row, c in enumerate(concepts) if c.facet == "occupations" and not c.group])
     contexts = unit(skill_links(concepts)[rows] @ texts.means)
@@ -55,6 +60,9 @@ def main() -> None:
     names = np.concatenate([texts.names[texts.starts[row] : texts.starts[row + 1]] for row in rows])
     owners = np.repeat(np.arange(len(rows)), np.diff(texts.starts)[rows])
     place = {concepts[row].uri: place for place, row in enumerate(rows)}
+    foreign = [(genders(own.label)[0], place[own.uri]) for own in translations(encoder) if own.uri in place]
+    names = np.vstack([names, embed([name for name, _ in foreign], encoder)])
+    owners = np.append(owners, np.array([owner for _, owner in foreign], int))
     titles = [title for title in onet_titles(held_out=False) if title.uris & place.keys()]
     right = np.zeros((len(titles) + len(names), len(rows)), bool)
     for row, title in enumerate(titles):

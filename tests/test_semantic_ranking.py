@@ -106,7 +106,6 @@ def test_no_texts_or_no_concepts_give_an_empty_ranking(ranker, encoder):
 def test_every_concept_has_a_vector(encoder):
     arrays = fit_semantics(CONCEPTS, encoder)
     assert (arrays["vectors"].shape, arrays["vectors"].dtype) == ((len(CONCEPTS), encoder.dimensions), np.int8)
-    assert (arrays["centre"].shape, arrays["centre"].dtype) == ((encoder.dimensions,), np.float32)
 
 
 def test_span_cosines_agree_with_pooling_each_span():
@@ -128,7 +127,7 @@ def test_a_title_loses_only_what_does_not_name_the_job(title, bare):
 
 
 @pytest.mark.parametrize("facet", ["skills", "occupations"])
-@pytest.mark.parametrize("has_vectors", [True, False])
-def test_the_shipped_networks_were_fitted_on_these_features(facet, has_vectors):
-    with np.load(network_path(facet, has_vectors)) as arrays:
+@pytest.mark.parametrize("evidence", ["vectors", "words", "meaning"])
+def test_the_shipped_networks_were_fitted_on_these_features(facet, evidence):
+    with np.load(network_path(facet, evidence)) as arrays:
         assert tuple(arrays["features"]) == FEATURES

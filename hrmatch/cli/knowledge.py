@@ -88,8 +88,9 @@ def path(have: str, need: str, costs: str | None, format: str) -> None:
 )
 @click.argument("file", required=False)
 @count_option()
+@click.option("--written-in", metavar="CODE", help="The language of the lines, such as de. Default: guessed for each.")
 @format_option
-def link(facet: str, file: str | None, k: int, format: str) -> None:
+def link(facet: str, file: str | None, k: int, written_in: str | None, format: str) -> None:
     """Rank concepts for each line of FILE or standard input.
 
     \b
@@ -101,7 +102,7 @@ def link(facet: str, file: str | None, k: int, format: str) -> None:
     text = decode(sys.stdin.buffer.read()) if file in (None, "-") else read_text(str(file))
     lines = [line.strip() for line in text.removesuffix("\n").split("\n")] if text else []
     with workspace() as own:
-        found = own.link(facet, lines, k=k)
+        found = own.link(facet, lines, k=k, written_in=written_in)
     rows = [
         {"text": line.text, "rank": rank, "label": concept.label, "score": concept.score, "uri": concept.uri}
         for line in found

@@ -45,8 +45,8 @@ class Shortlist(NamedTuple):
 class Shortlister:
     """Narrows one facet's concepts by the whole text and its words, then by its phrases."""
 
-    def __init__(self, index: Mapping[str, np.ndarray]) -> None:
-        self._index = index
+    def __init__(self, index: Mapping[str, np.ndarray], language: str = "en", has_words: bool = True) -> None:
+        self._index, self._language, self.has_words = index, language, has_words
         self._lexicon = Lexicon.among(index)
         self._gists = index["gists"].astype(np.float32)
         self._bias = 0.05 * index["priors"][:, PRIORS.index("core")]
@@ -60,7 +60,7 @@ class Shortlister:
         projected = self._project(tokens)
         wholes = cosines(quantize(np.array([own.sum(axis=0) for own in projected])), self._gists)
         for text, own, whole in zip(texts, projected, wholes, strict=True):
-            spans, wording = Spans(own), wording_of(self._lexicon, text)
+            spans, wording = Spans(own), wording_of(self._lexicon, text, self._language, self.has_words)
             bonus = 0.3 * np.square(name_shares(self._lexicon, wording.terms)) + self._bias
             longlist = _best(whole + bonus, max(_LONGLIST, size))
             phrases = spans.cosines(self._index["gists"][longlist])[PHRASE]

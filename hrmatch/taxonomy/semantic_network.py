@@ -2,13 +2,15 @@
 
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from scipy.special import expit
 
 from hrmatch.profiles import Facet
 from hrmatch.resources import shipped
+
+Evidence = Literal["vectors", "words", "meaning"]  # both vectors and words; words alone; vectors alone
 
 _GRID = 4096.0
 
@@ -31,11 +33,11 @@ def _on_grid(values: np.ndarray) -> np.ndarray:
     return np.rint(values.astype(np.float64, copy=False) * _GRID) / _GRID
 
 
-def network_path(facet: Facet, has_vectors: bool) -> Path:
-    return shipped("kb", "model", f"linking-{facet}-{'vectors' if has_vectors else 'words'}.npz")
+def network_path(facet: Facet, evidence: Evidence) -> Path:
+    return shipped("kb", "model", f"linking-{facet}-{evidence}.npz")
 
 
 @cache
-def load_network(facet: Facet, has_vectors: bool) -> Network:
-    with np.load(network_path(facet, has_vectors)) as arrays:
+def load_network(facet: Facet, evidence: Evidence) -> Network:
+    with np.load(network_path(facet, evidence)) as arrays:
         return Network(*(_on_grid(arrays[field]) for field in Network._fields))

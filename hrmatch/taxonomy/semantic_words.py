@@ -62,10 +62,12 @@ def ragged(lists: Sequence[Sequence[int]]) -> tuple[np.ndarray, np.ndarray]:
     return starts, np.fromiter(chain.from_iterable(lists), np.int64, starts[-1])
 
 
-def build_lexicon(concepts: Sequence[Concept]) -> Lexicon:
-    named = [[dict(_keys(_QUALIFIER.sub("", name))) for name in all_names(concept)] for concept in concepts]
+def build_lexicon(concepts: Sequence[Concept], language: str = "en") -> Lexicon:
+    named = [[dict(_keys(_QUALIFIER.sub("", name), language)) for name in all_names(concept)] for concept in concepts]
     names = list(chain(*named))
-    bags = [sorted(set(chain(*own, dict(_keys(c.description))))) for c, own in zip(concepts, named, strict=True)]
+    bags = [
+        sorted(set(chain(*own, dict(_keys(c.description, language))))) for c, own in zip(concepts, named, strict=True)
+    ]
     bag_starts, bag_keys = ragged(bags)
     keys, bag_terms, holders = np.unique(bag_keys, return_inverse=True, return_counts=True)
     weights = np.log((len(concepts) + 20) / (holders + 1)) / np.log(len(concepts) + 20)
@@ -98,20 +100,21 @@ def _kind(concept: Concept, name: str) -> int:
     return _SURE if name == concept.label or name in concept.synonyms else _HINT
 
 
-def _keys(text: str) -> list[tuple[int, int]]:
-    stop = stop_words()
-    return [_word_keys(word) for word in words(text) if word not in stop and not word.isdigit()]
+def _keys(text: str, language: str) -> list[tuple[int, int]]:
+    stop = stop_words(language)
+    return [_word_keys(word, language) for word in words(text) if word not in stop and not word.isdigit()]
 
 
 @lru_cache(maxsize=100_000)
-def _word_keys(word: str) -> tuple[int, int]:
-    return zlib.crc32(stem(word).encode()), zlib.crc32(word.removesuffix("s").encode())
+def _word_keys(word: str, language: str) -> tuple[int, int]:
+    return zlib.crc32(stem(word, language).encode()), zlib.crc32(word.removesuffix("s").encode())
 
 
-def wording_of(lexicon: Lexicon, text: str) -> Wording:
-    keys, spellings = np.array(_keys(text), np.int64).reshape(-1, 2).T.copy()
+def wording_of(lexicon: Lexicon, text: str, language: str, is_known: bool) -> Wording:
+    """Unless the lexicon `is_known` to be in the text's language, a word that it holds is a coincidence."""
+    keys, spellings = np.array(_keys(text, language), np.int64).reshape(-1, 2).T.copy()
     places = lexicon.keys.searchsorted(keys)
-    return Wording(np.where(lexicon.keys.searchsorted(keys, "right") > places, places, -1), spellings)
+    return Wording(np.where(is_known & (lexicon.keys.searchsorted(keys, "right") > places), places, -1), spellings)
 
 
 @njit(cache=True, nogil=True)

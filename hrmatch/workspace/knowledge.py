@@ -13,6 +13,8 @@ from hrmatch.taxonomy.translations import language_code
 from hrmatch.workspace.results import ConceptPath, KnowledgeBase, Linked, Ranked
 from hrmatch.workspace.session import CostsName, Session, StrPath, facet_of, require_positive, several
 
+_WELL_LABELLED = 1000  # more concepts than the core translates
+
 
 class Knowledge(Session):
     def kb_add(self, *sources: StrPath) -> KnowledgeBase:
@@ -50,16 +52,15 @@ class Knowledge(Session):
     def kb_show(self) -> KnowledgeBase:
         taxonomy, encoder, _ = self._knowledge()
         summary, code = taxonomy.summary, language_code(self.store.language or "en")
-        unlabelled = (
-            f"There are no labels in {code!r}, so they show in English. Add some: `hrmatch kb add esco:{code}`."
-        )
+        count = len(taxonomy) if code == "en" else summary.translated.get(code, 0)
+        few = f"{count} concepts have a label in {code!r}; others show in English. Run `hrmatch kb add esco:{code}`."
         return KnowledgeBase(
             taxonomy.version,
             encoder,
             dict(zip(FACETS, np.bincount(taxonomy.arrays["facets"]).tolist(), strict=True)),
             {source.name: source.concepts for source in summary.sources},
             tuple(source.notice for source in summary.sources if source.notice),
-            (*summary.warnings, *([unlabelled] if code != taxonomy.language else [])),
+            (*summary.warnings, *([few] if count < _WELL_LABELLED else [])),
         )
 
     def kb_search(self, text: str, *, k: int = 10, facet: Facet | None = None) -> Sequence[Ranked]:
@@ -82,23 +83,49 @@ class Knowledge(Session):
         labels, uris = (tuple(names[number] for number in path) for names in (taxonomy.labels, taxonomy.uris))
         return ConceptPath(labels, uris, length, similarity, 1 - similarity)
 
-    def link(self, facet: str, texts: Iterable[str], *, k: int = 10) -> Sequence[Linked]:
-        """Rank "skills" or "occupations" for each text, with the ranker that import uses."""
+    def link(self, facet: str, texts: Iterable[str], *, k: int = 10, written_in: str | None = None) -> Sequence[Linked]:
+        """Rank "skills" or "occupations" for each text, with the ranker that import uses.
+
+        Each text's language is guessed, unless `written_in` gives it.
+        """
         from hrmatch.workspace.workers import Reader
 
         if facet not in ("skills", "occupations"):
             raise InputError(f"{facet!r} cannot be linked. Choose skills or occupations.")
         require_positive(k)
         taxonomy, encoder, fingerprint = self._knowledge()
-        linker = Reader(taxonomy.folder, encoder, fingerprint).extractor.linker
-        texts, linked = list(several(texts)), []
-        for start in range(0, len(texts), 200):
-            batch = texts[start : start + 200]
-            for text, found in zip(batch, linker.ranked(facet, batch, k), strict=True):  # type: ignore[arg-type]
-                linked.append(Linked(text, tuple(_ranked(taxonomy, *pair) for pair in found)))
-            if self.progress:
-                self.progress("Linking", len(linked), len(texts))
-        return linked
+        extractor = Reader(taxonomy.folder, encoder, fingerprint).extractor
+        texts, ranked = list(several(texts)), {}
+        languages = _languages_of(texts, written_in, taxonomy)
+        for code in sorted(set(languages)):
+            rows = [row for row, own in enumerate(languages) if own == code]
+            for start in range(0, len(rows), 200):
+                batch = rows[start : start + 200]
+                found = extractor.linker_in(code).ranked(facet, [texts[row] for row in batch], k)  # type: ignore[arg-type]
+                ranked.update(zip(batch, found, strict=True))
+                if self.progress:
+                    self.progress("Linking", len(ranked), len(texts))
+        return [Linked(text, tuple(_ranked(taxonomy, *pair) for pair in ranked[row])) for row, text in enumerate(texts)]
+
+
+def _languages_of(texts: Sequence[str], stated: str | None, taxonomy: Taxonomy) -> list[str]:
+    """A text that seems to be in a language for which there is neither an encoder nor labels is read as English."""
+    from hrmatch.extraction.detection import language_of
+
+    code = language_code(stated or "en")
+    if code not in taxonomy.languages and code not in taxonomy.summary.translated:
+        raise InputError(
+            f"Text in {stated!r} cannot be linked here. Add labels in it (`hrmatch kb add esco:{code}`), "
+            "or run `hrmatch encoder use multilingual`."
+        )
+    labelled = [own for own, count in taxonomy.summary.translated.items() if count >= _WELL_LABELLED]
+    others = {*taxonomy.languages, *labelled} - {"en"}
+    if stated or not others or not texts:
+        return [code] * len(texts)
+    from hrmatch.taxonomy.spelt_like import spelt_like
+
+    guesses = zip(map(language_of, texts), spelt_like(texts, labelled, taxonomy), strict=True)
+    return [by_words if by_words in others else by_letters for by_words, by_letters in guesses]
 
 
 def _ranked(taxonomy: Taxonomy, number: int, score: float) -> Ranked:
