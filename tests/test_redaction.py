@@ -52,6 +52,10 @@ def test_what_follows_a_name_does_not_depend_on_how_it_was_found(redacted):
     assert redacted(text.format("Rose Baker")) == redacted(text.format("Ngozi Okafor"))
 
 
+def test_a_line_broken_before_the_word_name_gives_no_name(redacted):
+    assert redacted("Experience\nWelder at Company\nName\nSenior Welder").endswith("Senior Welder")
+
+
 def test_a_job_in_an_address_is_no_name(redacted):
     assert "Java Developer" in redacted(f"Java Developer\njavadeveloper@example.org\n{WORK}")
 

@@ -11,6 +11,7 @@ from hrmatch.encoding.words import WORD, fold, normalised, stop_words
 
 _SAMPLE = 20_000
 _LONGEST_NAME = 6
+_WORD_LENGTH = 4.5  # letters are counted, as some scripts have no spaces
 _ADDRESS = re.compile(r"(?<!\S)\S*(?:@|://|www\.)\S*")
 
 
@@ -48,9 +49,9 @@ def _other_script(said: Counter[str], english: int) -> str | None:
     scripts: Counter[str] = Counter()
     for word, count in said.items():
         if word[:1] > "\u036f" and (script := unicodedata.name(word[0], "?").split()[0]) != "LATIN":
-            scripts[script] += count * max(len(word) / 5, min(len(word) / 4, 1))  # some scripts have no spaces
-    script, count = (scripts.most_common(1) or [("", 0)])[0]
-    is_main = count >= 1 and count > max(english / 2, 6 * _english(said, UNRECOGNISED))
+            scripts[script] += count * len(word)
+    script, letters = (scripts.most_common(1) or [("", 0)])[0]
+    is_main = letters / _WORD_LENGTH > max(0.7, english / 2, 6 * _english(said, UNRECOGNISED))
     return ("HIRAGANA" if scripts["HIRAGANA"] else script) if is_main else None
 
 

@@ -39,18 +39,26 @@ def redact(text: str, name: str, about_work: Callable[[list[str]], bool], ordina
     text = _labelled()["cell"].sub(lambda cell: cell["value"] * bool(heading_kind(cell["value"], "cv_headings")), text)
     names = [normalised(name)]
     for label in (_labelled()["name"], pattern("identity", "introduction")):
-        names += [match["name"] for match in label.finditer(text)]
-        text = label.sub("", text)
+        for match in [match for match in label.finditer(text) if _gives_name(match, lexicon)][:_MOST_NAMES][::-1]:
+            names.append(match["name"])
+            text = text[: match.start()] + text[match.end() :]
     lines = pattern("identity", "document_title").sub("", text, count=1).splitlines()
     bare = [_without_details(line, lexicon) for line in lines]
     names += names_in(lines, bare, names, lexicon)
     text = "\n".join(bare)
-    for found in sorted(set(names[:_MOST_NAMES]), key=lambda found: (-len(found), found)):
+    for found in sorted(set(names), key=lambda found: (-len(found), found)):
         text = _without_name(text, found, ordinary)
     neutral = language(current_language())["identity"]["neutral"]
     text = re.sub(rf"(?i)\b(?:{'|'.join(neutral)})\b", lambda match: neutral.get(match[0].lower(), ""), text)
     text = pattern("identity", "personal").sub("", text)
     return "\n".join(_tidy(line) for line in text.splitlines() if any(map(str.isalnum, line)))
+
+
+def _gives_name(label: re.Match[str], lexicon: Lexicon) -> bool:
+    """The line below a bare "Name" may be something else: the label can be the end of a broken "Company Name"."""
+    parts = label["name"].split()
+    is_other = heading_kind(label["name"], "cv_headings") or (len(parts) > 1 and lexicon.about_work(parts))
+    return "\n" not in label[0] or not is_other
 
 
 def _without_details(line: str, lexicon: Lexicon) -> str:

@@ -129,15 +129,18 @@ class Linker:
         text = " ".join(headline)
         if len(headline) == 1 and self.finder.named(text, "languages") is not None:  # it may be a nationality
             return False
-        if self.language != ENGLISH:
-            text = ungendered(text)
-            opens_title = self.is_title_head(text.partition(" ")[0]) and not any(family[:1] + given[:1])
-            is_heading = not word_list("signs", self.language).isdisjoint(words(text))
-            if opens_title or is_heading or all(map(self.is_ordinary, headline)):
-                return True
-            return not has_patterns(self.language) and self.title_chances([text])[0] >= _SURE_TITLE
+        if self.language == ENGLISH:
+            return self._is_english_headline(text)
+        text = ungendered(text)
+        opens_title = self.is_title_head(text.partition(" ")[0]) and not any(family[:1] + given[:1])
+        is_heading = not word_list("signs", self.language).isdisjoint(words(text))
+        if opens_title or is_heading or all(map(self.is_ordinary, headline)):
+            return True
+        return not has_patterns(self.language) and self.title_chances([text])[0] >= _SURE_TITLE
+
+    def _is_english_headline(self, text: str) -> bool:
         if any(self.taxonomy.find(text, facet) is not None for facet in ("occupations", "skills", "licences")):
-            return len(headline) > 1 or self.speller.knows(text)
+            return " " in text or self.speller.knows(text)
         trades = [word for word in words(text) if self.is_title_head(word) or title_seniority(word) is not None]
         strange = [word for word in words(_unranked(text)) if word not in trades and not self._goes_in_titles(word)]
         if len(strange) <= 1 and not all(map(pattern("identity", "surnames").fullmatch, trades)):

@@ -13,6 +13,7 @@ from hrmatch.extraction.dates import durations, find_period, months_covered
 from hrmatch.extraction.detection import language_of
 from hrmatch.extraction.extractor import Extractor
 from hrmatch.extraction.patterns import compiled
+from hrmatch.extraction.roles import title_in
 from hrmatch.profiles import Entry, Record, Terms
 from hrmatch.taxonomy.taxonomy import Taxonomy
 
@@ -129,7 +130,8 @@ def test_an_advert_gives_its_requirements(read, code):
             {"cook or kitchen assistant": "required", "English": "preferred", "driving licence category B": None},
         ),
         (
-            "Se busca soldador/a\nRequisitos\nNo se requiere titulación universitaria. Valorable carnet de carretillero.",
+            "Se busca soldador/a\nRequisitos\nNo se requiere titulación universitaria. "
+            "Valorable carnet de carretillero.",
             {"welder": "required", "forklift certificate": "preferred", "any field": None},
         ),
         (
@@ -143,6 +145,19 @@ def test_an_advert_gives_its_requirements(read, code):
 def test_an_advert_in_prose_asks_for_what_it_means(read, text, wanted):
     priorities = {need.label: need.priority for need in read(text, "job").requirements}
     assert {label: priorities.get(label) for label in wanted} == wanted
+
+
+@pytest.mark.parametrize("code", CVS)
+def test_every_translated_occupation_is_seen_as_a_job_title(extractor, code):
+    linker = extractor.linker_in(code)
+    named = [
+        own
+        for number, own in linker.taxonomy.translations(code).items()
+        if linker.taxonomy.facet(number) == "occupations"
+    ]
+    with reading_in(code):
+        assert [name for own in named for name in (own.label, *own.synonyms) if not title_in(name, linker)] == []
+    assert len(named) > 50
 
 
 def test_a_language_without_a_file_is_read_in_part_and_says_so(read):
