@@ -31,6 +31,8 @@ NO_SKILL = Path(__file__).with_name("linking_no_skill.txt")  # model-written lin
 
 # The sets list one or two of a sentence's right skills, so a fit to them understates the odds.
 UNLISTED_LOG_ODDS = 1.0
+# With these, validation texts get as many likely links without their words as with them.
+WORDLESS_LOG_ODDS = {"skills": 1.0, "occupations": 0.8}
 ENCODERS = {"vectors": "default", "words": "none", "meaning": "multilingual"}
 
 
@@ -114,11 +116,13 @@ def title_examples(course: Course) -> Iterator[Examples]:
     yield _unlinkable(course, "occupations", NO_SKILL.read_text(encoding="utf-8").splitlines(), 0.03)
 
 
-def wordless(network: Network) -> Network:
+def wordless(network: Network, facet: str) -> Network:
     """Features that were constant in training keep their value, whatever a text's words."""
     blind = np.array([name.removesuffix(" behind best") in (*WORD_FEATURES, "unknown words") for name in FEATURES])
     bias = network.hidden_bias + network.hidden[FEATURES.index("unknown words")]
-    return network._replace(hidden=network.hidden * ~blind[:, None], hidden_bias=bias)
+    return Network(
+        network.hidden * ~blind[:, None], bias, network.output, network.output_bias + WORDLESS_LOG_ODDS[facet]
+    )
 
 
 def main() -> None:
@@ -133,7 +137,9 @@ def main() -> None:
         occupations = anchored(train(titles, decay=0.05), titles, FEATURES.index("first pass"), 10)
         for facet, network in (("skills", skills), ("occupations", occupations)):
             path = network_path(facet, evidence)
-            np.savez(path, features=FEATURES, **(wordless(network) if evidence == "meaning" else network)._asdict())
+            np.savez(
+                path, features=FEATURES, **(wordless(network, facet) if evidence == "meaning" else network)._asdict()
+            )
             print(path.name, flush=True)
 
 
