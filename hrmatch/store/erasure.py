@@ -52,6 +52,11 @@ def remove_traces(folder: Path, records: sqlite3.Connection, journal: Journal) -
         )
 
 
+def erasure_mark(records: sqlite3.Connection) -> int:
+    """It changes with every erasure, by any program: SQLite counts a VACUUM as a change of schema."""
+    return records.execute("PRAGMA schema_version").fetchone()[0]
+
+
 def learned_from(model: Path) -> list[str] | None:
     """The CVs behind a model's folder; None if it does not say, and so may have learned from anyone."""
     try:

@@ -45,8 +45,11 @@ def scatter(skyline: Skyline) -> Scatter:
         x, y = (_fit(name, point.criteria[name]) for name in skyline.by)
         places.setdefault((x, y, point.layer), Dot(x, y, point.layer, [])).members.append(point)
     dots = sorted(places.values(), key=lambda dot: (dot.layer, dot.x))
-    x_start, y_start = (min(int(min((dot[axis] for dot in dots), default=0) // 20) * 20, 80) for axis in (0, 1))
-    return Scatter(dots, (x_start, y_start))
+    return Scatter(dots, (_start([dot.x for dot in dots]), _start([dot.y for dot in dots])))
+
+
+def _start(values: list[float]) -> int:
+    return min(int(min(values, default=0) // 20) * 20, 80)
 
 
 def _fit(criterion: str, value: float) -> float:

@@ -17,7 +17,7 @@ from hrmatch.web.tasks import BusyError
 UNEXPECTED = "Something went wrong on the server. Try again; if it happens again, the server's log says where."
 
 _STATUSES = {NotFoundError: 404, BusyError: 429, WorkspaceError: 503, EncoderError: 503, HrmatchError: 400}
-_HEADINGS = {404: "Not found", 403: "Not allowed", 413: "Too large", 429: "The server is busy"}
+_HEADINGS = {401: "Sign in", 404: "Not found", 403: "Not allowed", 413: "Too large", 429: "The server is busy"}
 
 _log = logging.getLogger("hrmatch.web")
 

@@ -1,5 +1,6 @@
 """What the routes share."""
 
+import datetime
 from typing import Annotated, Any
 
 from fastapi import Depends, Request
@@ -7,6 +8,7 @@ from fastapi import Depends, Request
 from hrmatch.errors import NotFoundError
 from hrmatch.profiles import Kind
 from hrmatch.scoring.costs import Costs
+from hrmatch.store.erasure import erasure_mark
 from hrmatch.web.settings import Settings
 from hrmatch.web.tasks import Tasks, report_progress
 from hrmatch.workspace import Workspace
@@ -16,7 +18,7 @@ from hrmatch.workspace.names import Names
 class Service:
     def __init__(self, workspace: Workspace, settings: Settings) -> None:
         self.workspace, self.settings = workspace, settings
-        self.names, self.tasks = Names(workspace), Tasks()
+        self.names, self.tasks = Names(workspace), Tasks(self._erasures)
         self.searches: dict[str, str] = {}  # what was typed, by a key that can stand in an address
         workspace.progress = report_progress
 
@@ -27,6 +29,17 @@ class Service:
             if name not in known and f"{name}@1" not in known:
                 raise NotFoundError(f"There is no cost model {name!r}. Choose from {', '.join(sorted(known))}.")
         return self.workspace.costs_show(name or None)
+
+    def state(self) -> object:
+        """It differs whenever a result worked out earlier may be out of date."""
+        with self.workspace.store.reading() as snapshot:
+            return snapshot.revision, self.workspace.costs_show().version, datetime.date.today()
+
+    def _erasures(self) -> int | None:
+        try:
+            return erasure_mark(self.workspace.store.connection)
+        except NotFoundError:
+            return None
 
     def erase(self, kind: Kind, *ids: str, **options: Any) -> Any:
         """Erase from the workspace, and let go of all that is held in memory about anyone."""

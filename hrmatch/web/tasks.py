@@ -16,6 +16,7 @@ from hrmatch.errors import HrmatchError, NotFoundError
 Lane = Literal["import", "change", "quick", "query", "market"]
 
 _AT_ONCE: dict[Lane, int] = {"import": 1, "change": 1, "quick": 4, "query": 2, "market": 1}
+_WRITING = ("import", "change")
 _MOST_WAITING = 32
 _MOST_KEPT = 10  # in each lane
 _KEPT_SECONDS = 3600
@@ -44,10 +45,16 @@ class Task:
     progress: tuple[str, int, int] = ("Waiting for earlier work", 0, 0)
     stopping: bool = False
     expires: float = float("inf")
+    erasures: object = None  # their mark when the result was read
 
     @property
     def is_done(self) -> bool:
         return self.future.done()
+
+    @property
+    def may_name_people(self) -> bool:
+        """A page's correction or erasure only leads on to another page."""
+        return not (self.lane == "change" and self.show)
 
     async def wait(self, seconds: float | None = None) -> None:
         finished = asyncio.wrap_future(self.future)
@@ -64,7 +71,10 @@ def report_progress(stage: str, done: int, total: int) -> None:
 
 
 class Tasks:
-    def __init__(self) -> None:
+    """`erasures` gives a mark that changes whenever any program erases a record."""
+
+    def __init__(self, erasures: Callable[[], object]) -> None:
+        self._erasures = erasures
         self._tasks: dict[str, Task] = {}
         self._lock = threading.Lock()
         self._lanes = {lane: threading.Semaphore(count) for lane, count in _AT_ONCE.items()}
@@ -84,7 +94,11 @@ class Tasks:
         with self._lanes[task.lane]:
             try:
                 report_progress("Working", 0, 0)
-                task.future.set_result(work())
+                task.erasures = self._erasures()
+                result = work()
+                if task.lane in _WRITING:
+                    task.erasures = self._erasures()
+                task.future.set_result(result)
             except BaseException as error:
                 task.future.set_exception(error)
         task.expires = time.monotonic() + _KEPT_SECONDS
@@ -102,7 +116,10 @@ class Tasks:
     def find(self, id: str, of_page: bool = True) -> Task:
         for task in self.of():
             if task.id == id and bool(task.show) == of_page:
-                return task
+                has_result = task.is_done and not task.future.exception()
+                if not (has_result and task.may_name_people) or task.erasures == self._erasures():
+                    return task
+                self.drop(task)
         raise NotFoundError("That result is no longer held: results go after an hour, or when a record is erased.")
 
     def drop(self, task: Task) -> None:
@@ -112,7 +129,7 @@ class Tasks:
     def forget_results(self) -> None:
         """After an erasure. Work that began before it may still name the person, unless it only writes."""
         for task in self.of():
-            if task.is_done or task.lane not in ("import", "change"):
+            if task.may_name_people and (task.is_done or task.lane not in _WRITING):
                 task.stopping = task.stopping or task.show is not None
                 self.drop(task)
 

@@ -66,6 +66,7 @@ _PLAINER = (
     (r"Add --best N", "Put the comment `# best: N` in the query"),
     (r"Add --personal to query it\.", "Show names and run it again to query it."),
     (r"Raise --limit to see them\.", "Narrow the query, or use the API."),
+    (r"Run (?=`pip install)", "Ask your administrator to run "),
     (r", or raise --timeout", ""),
     (r"(?<=\.) [^.`\n]*`hrmatch [^`]*`[^.\n]*\.", ""),
 )

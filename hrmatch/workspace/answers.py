@@ -50,12 +50,13 @@ class Answers(Session):
         with self.scoring(costs, as_of) as (snapshot, scorer):
             chosen = Filters(**filters)
             segments = candidates(snapshot, scorer, job, cv, chosen)
-            if job is not None:
-                found = shortlist(scorer.offer(snapshot.profile("job", job)), snapshot, segments, k, exact, min_score)
+            offer = None if job is None else scorer.offer(snapshot.profile("job", job))
+            if offer is not None:
+                found = shortlist(offer, snapshot, segments, k, exact, min_score)
             else:
                 found = _vacancies(scorer, snapshot.profile("cv", str(cv)), snapshot, segments, k, exact, min_score)
             if penalties:
-                found = replace(found, results=tuple(_with_penalties(found.results, snapshot, scorer)))
+                found = replace(found, results=tuple(_with_penalties(found.results, snapshot, scorer, offer)))
             if log:
                 asked = {"k": k, "min_score": min_score or None, **logged_options(scorer, chosen)}
                 record(self.store.journal, snapshot, scorer.costs, "top", found, job=job, cv=cv, **asked)
@@ -97,11 +98,12 @@ def _vacancies(
     return Shortlist(results, found.exact, found.excluded, person.warnings)
 
 
-def _with_penalties(results: Sequence[Match], corpus: Corpus, scorer: Scorer) -> Iterator[Match]:
+def _with_penalties(results: Sequence[Match], corpus: Corpus, scorer: Scorer, offer: Offer | None) -> Iterator[Match]:
+    """`offer` is that of all the results, if they have one."""
     for job, group in groupby(results, lambda match: match.job):
         own = list(group)
         pool = scorer.pack(*(corpus.profile("cv", match.cv) for match in own))
-        mismatches = scorer.offer(corpus.profile("job", job)).score(pool, pool.rows).mismatches
+        mismatches = (offer or scorer.offer(corpus.profile("job", job))).score(pool, pool.rows).mismatches
         for row, match in enumerate(own):
             shares = {name: scorer.weights[name] * float(values[row]) for name, values in mismatches.items()}
             yield replace(match, penalties=shares)

@@ -8,6 +8,7 @@ from itertools import pairwise
 import lxml.html
 import pytest
 
+from hrmatch import Workspace
 from hrmatch.scoring.explanation import question_about
 from hrmatch.web.plots import losses
 from hrmatch.web.wording import plainly
@@ -77,15 +78,17 @@ def test_an_unknown_constraint_is_a_question_until_it_is_answered(serve):
     assert texts(site.page("/shortlist", job="j"), "//p[@class='question']") == [
         "Do they have the right to work there?"
     ]
+    person = {"cv": site.pseudonym("c"), "names": "shown"}
     for name, value, was in (
         ("right_to_work", "DE", ""),
         ("pay", "28,000–32,000.50 EUR per year", ""),
         ("place", "Ulm", "Ulm"),
     ):
-        page = site.page("/record/term", form={"name": name, "value": value, "was": was}, cv=site.pseudonym("c"))
+        page = site.page("/record/term", form={"name": name, "value": value, "was": was}, **person)
         assert value in tree(page).xpath("//input[@name='value']/@value")
     assert texts(site.page("/shortlist", job="j"), "//p[@class='question']") == [question_about("pay")]
     assert site.workspace.show("cv", "c").terms.place.lat == 48
+    assert "Ulm" not in site.page("/record", cv=person["cv"]).text
 
 
 def test_no_page_link_or_download_names_anyone_until_asked(own_site):
@@ -188,6 +191,7 @@ def test_an_override_needs_a_reason_and_becomes_a_label_and_a_log_line(own_site)
     ((label,), entry) = own_site.workspace.labels(), own_site.workspace.log()[0]
     assert (label.cv, label.accepted, label.reason) == ("dele-akande", False, "Cannot do nights")
     assert (entry.action, entry.cv) == ("override", "dele-akande")
+    assert "went the other way" in own_site.page("/pair/letter", form={}, **pair).text
 
 
 def test_a_preview_is_the_shortlist_of_the_changed_model_and_is_not_logged(site):
@@ -240,6 +244,17 @@ def test_a_market_result_is_reused_until_the_records_change_and_goes_with_an_era
     assert "Erased from every file" in own_site.page("/record/erase", form={}, cv=cv).text
     own_site.page(second.url, 404)
     own_site.page("/record", 404, cv=cv)
+
+
+def test_an_erasure_by_another_program_takes_the_held_results_too(serve):
+    site = serve()
+    site.api("add", kind="cvs", records=[{"id": id, "skills": ["Java"]} for id in ("stays", "leaves")])
+    results = site.page("/queries", form={"text": "SELECT ?id { ?cv a hr:CV ; hr:id ?id }"}).url
+    site.workspace.add("cvs", {"id": "comes", "skills": ["Java"]})
+    assert len(tree(site.page(results)).xpath("//tbody/tr")) == 2
+    with Workspace(site.workspace.path) as other:
+        other.erase("cv", "leaves")
+    site.page(results, 404)
 
 
 def test_a_mistaken_query_stays_in_the_editor_with_its_place(site):

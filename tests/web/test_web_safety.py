@@ -119,7 +119,7 @@ def test_no_request_can_name_a_file_on_the_server(own_site, tmp_path, monkeypatc
         own_site.api("evaluate", 404, costs=[name], self_match=True)
         own_site.page("/costs/download", 404, costs=name)
         own_site.page("/shortlist", 400, job="warehouse-lead", costs=name)
-    own_site.api("costs/show", 400, changes={"extends": {"ours": 1}})
+    own_site.api("costs/show", 422, changes={"extends": {"ours": 1}})
     own_site.api("saved-queries/run", 404, name="query")
     assert own_site.client.get("/api/sparql", params={"query": "query"}).status_code == 400
     own_site.page("/queries", 400, {"text": "query"})

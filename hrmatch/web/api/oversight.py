@@ -90,7 +90,8 @@ def decision(service: Served, number: int) -> dict[str, Any]:
 @verb("/evaluate", lane="market")
 def evaluate(service: Served, asked: EvaluateRequest) -> Evaluation:
     """Compare cost models and baselines on graded pairs."""
-    return service.workspace.evaluate(**dict(asked) | {"costs": [service.costs(name) for name in asked.costs]})
+    models: dict[str, Any] = {"costs": [service.costs(name) for name in asked.costs]}
+    return service.workspace.evaluate(**dict(asked) | models)
 
 
 @verb("/audit", lane="market")

@@ -94,8 +94,9 @@ async def _protocol(
 
 def _run(service: Served, asked: Protocol) -> Response:
     """The standard formats cannot say that a result is cut, so only a caller who names a limit gets one that is."""
-    limit, costs = asked.options["limit"], service.costs(asked.options["costs"])
-    answer = service.workspace.sparql(asked.query, **asked.options | {"limit": limit or _ROWS, "costs": costs})
+    limit, options = asked.options["limit"], dict(asked.options)
+    options.update(limit=limit or _ROWS, costs=service.costs(options["costs"]))
+    answer = service.workspace.sparql(asked.query, **options)
     if answer.truncated and limit is None:
         raise InputError(f"The result has over {_ROWS:,} rows. Narrow the query, or add `limit=N` to the address.")
     kind = _negotiated(asked.accept, _GRAPHS if answer.form == "graph" else _TABLES)

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 from fastapi import Depends, UploadFile
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from hrmatch.documents import Upload
 from hrmatch.scoring.costs import Costs
@@ -42,6 +42,14 @@ class Asked(BaseModel):
 class CostsRequest(Asked):
     costs: str | None = Field(None, description="A preset or a saved model. Default: the one in use.")
     changes: dict[str, dict[str, Any]] = Field({}, description='Values laid over it: {"employer": {"role": 0}}.')
+
+    @field_validator("changes")
+    @classmethod
+    def _known_tables(cls, changes: dict[str, Any]) -> dict[str, Any]:
+        tables = [name for name in Costs.__struct_fields__ if name != "name"]
+        if changes.keys() - tables:
+            raise ValueError(f"a model's tables are {', '.join(tables)}")
+        return changes
 
     def model(self, service: Service) -> Costs:
         start = service.costs(self.costs)

@@ -112,7 +112,7 @@ def costs_use(service: Served, asked: UseRequest) -> Costs:
 @verb("/costs/diff", lane="market")
 def costs_diff(service: Served, asked: DiffRequest) -> Difference:
     """What changes from one model to another: parameters, shortlists and quality."""
-    models = {"before": service.costs(asked.before), "after": service.costs(asked.after)}
+    models: dict[str, Any] = {"before": service.costs(asked.before), "after": service.costs(asked.after)}
     return service.workspace.costs_diff(**dict(asked) | models)
 
 

@@ -3,6 +3,7 @@
 import functools
 import inspect
 from collections.abc import Callable
+from concurrent.futures import Future
 from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
@@ -10,7 +11,8 @@ from fastapi import APIRouter, Query
 from msgspec import Struct
 from starlette.responses import Response
 
-from hrmatch.web.problems import described
+from hrmatch.errors import HrmatchError
+from hrmatch.web.problems import described, log_fault
 from hrmatch.web.service import Served
 from hrmatch.web.tasks import Lane, Task
 
@@ -86,6 +88,7 @@ def _as_task(function: Callable[..., Any], lane: Lanes) -> Callable[..., Any]:
         tasks, own = arguments["service"].tasks, lane(arguments["asked"]) if callable(lane) else lane
         task = tasks.start(Task(own, function.__name__), functools.partial(function, **arguments))
         if background:
+            task.future.add_done_callback(_log_if_faulty)
             return encoded(_state(task), 202)
         await task.wait()
         tasks.drop(task)
@@ -94,6 +97,11 @@ def _as_task(function: Callable[..., Any], lane: Lanes) -> Callable[..., Any]:
     endpoint.__name__, endpoint.__doc__ = function.__name__, function.__doc__
     endpoint.__signature__ = inspect.signature(function)  # type: ignore[attr-defined]
     return endpoint
+
+
+def _log_if_faulty(future: Future) -> None:
+    if (error := future.exception()) and not isinstance(error, HrmatchError):
+        log_fault(error)
 
 
 def _state(task: Task) -> TaskState:

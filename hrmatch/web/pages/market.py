@@ -1,10 +1,10 @@
 """The whole market: shortages, the training plan and the assignment. Each is worked out as a task."""
 
-import datetime
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Form
 from fastapi.concurrency import run_in_threadpool
@@ -27,7 +27,8 @@ _TITLES = {"shortages": "Finding the shortages", "plan": "Planning the training"
 _RIVAL = re.compile(r"^.*(?= \(\d\.\d+\) can fill )", re.DOTALL)
 
 
-class _Result(NamedTuple):
+@dataclass(frozen=True)
+class _Result:
     """Shows a finished task. `state` tells whether what it was worked out from has changed since."""
 
     view: View
@@ -40,13 +41,8 @@ class _Result(NamedTuple):
             return report_download(report_of(_written(found, page)), self.view, "xlsx", page.workspace.store.language)
         start = query.get("start", "")
         paging = {"start": int(start) if start.isdecimal() and len(start) < 10 else 0, "size": 2 * ROWS}
-        values = {"task": task, "found": found, "paging": paging, "is_stale": self.state != _state(page)}
+        values = {"task": task, "found": found, "paging": paging, "is_stale": self.state != page.service.state()}
         return page.render(f"{self.view}.html", view=self.view, asked=self.asked, why=partial(_why, page), **values)
-
-
-def _state(page: Page) -> object:
-    with page.workspace.store.reading() as snapshot:
-        return snapshot.revision, page.workspace.costs_show().version, datetime.date.today()
 
 
 def _without_rival(reason: str) -> str:
@@ -79,7 +75,7 @@ def _written(found: Any, page: Page) -> Any:
 
 async def _work_out(page: Page, view: View, verb: Callable[..., Any], **asked: Any) -> Response:
     """The same question of the same data is not worked out twice."""
-    result = _Result(view, asked, await run_in_threadpool(_state, page))
+    result = _Result(view, asked, await run_in_threadpool(page.service.state))
     for task in page.service.tasks.of("market"):
         if task.show == result and not task.stopping and not (task.is_done and task.future.exception()):
             return page.redirect(f"/tasks/{task.id}")

@@ -10,6 +10,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from hrmatch.errors import InputError, NotFoundError
 from hrmatch.profiles import Kind
+from hrmatch.store.log import ERASED
 from hrmatch.web.problems import route_path
 from hrmatch.web.rendering import TEMPLATES
 from hrmatch.web.service import Service
@@ -68,9 +69,9 @@ class Page:
         return f"{start[:4]}-{start[4:]}"
 
     def name(self, kind: Kind, id: str) -> str:
-        if kind == "cv" and not self.shows_names:
+        if kind == "cv" and not self.shows_names and id != ERASED:
             return f"Candidate {self.code(id)}"
-        return self.service.names.name(kind, id) or "(erased)"
+        return self.service.names.name(kind, id) or ERASED
 
     def written_as(self, cv: str) -> str:
         """What stands for a CV's id in a download."""

@@ -46,5 +46,7 @@ def label(
 @router.post("/pair/letter")
 def letter(page: WorkspacePage, job: str, cv: str, costs: str = "") -> Response:
     """A letter is addressed by name, and is logged, so it is written only when asked for."""
-    found = page.workspace.letter(job=job, cv=page.service.names.id_of(cv), costs=page.service.costs(costs))
-    return page.render("letter.html", letter=found)
+    id = page.service.names.id_of(cv)
+    found = page.workspace.letter(job=job, cv=id, costs=page.service.costs(costs))
+    verdicts = [label.accepted for label in page.workspace.labels(job=job, cv=id) if label.side == "employer"]
+    return page.render("letter.html", letter=found, is_overruled=verdicts[-1:] == [not found.feedback.qualifies])

@@ -43,7 +43,7 @@ class ItemForm(BaseModel):
     was: str = ""
     was_label: str = ""
     was_priority: str = ""
-    label: str = Field("", max_length=200)
+    label: str = Field("", max_length=2000)
     facet: Facet | Literal[""] = ""
     level: str = ""
     months: int | None = None

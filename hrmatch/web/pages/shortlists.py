@@ -1,5 +1,6 @@
 """The matches of one vacancy or one candidate: the shortlist, the skyline and the gaps."""
 
+from functools import partial
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
@@ -12,6 +13,7 @@ from hrmatch.reports.views import report_of
 from hrmatch.web.downloads import Format, report_download
 from hrmatch.web.pages.page import Page, Subject, WorkspacePage
 from hrmatch.web.plots import scatter
+from hrmatch.web.tasks import Task
 from hrmatch.workspace.results import Shortlist
 
 router = APIRouter()
@@ -110,8 +112,18 @@ def skyline(page: WorkspacePage, chosen: Chosen) -> Response:
 
 
 @router.get("/gaps")
-def gaps(page: WorkspacePage, chosen: Chosen) -> Response:
-    with page.workspace.store.reading():
-        heading = _heading(page, chosen)
-        found = page.workspace.gaps(**heading["subject"].key) if heading["pool"] else None
-        return page.render("gaps.html", **heading, found=found)
+async def gaps(page: WorkspacePage, chosen: Chosen) -> Response:
+    """A vacancy's gaps take a look at everyone for each change, so they are a task."""
+
+    def work() -> tuple[object, object]:
+        with page.workspace.store.reading():
+            heading = _heading(page, chosen)
+            found = page.workspace.gaps(**heading["subject"].key) if heading["pool"] else None
+            return found, page.service.state()
+
+    return await page.start(Task("quick", "Working out the gaps", partial(_gaps, chosen)), work)
+
+
+def _gaps(chosen: Choices, page: Page, task: Task) -> Response:
+    found, state = task.future.result()
+    return page.render("gaps.html", **_heading(page, chosen), found=found, is_stale=state != page.service.state())

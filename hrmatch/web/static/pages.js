@@ -3,7 +3,7 @@
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 const sleep = (milliseconds) => new Promise((done) => setTimeout(done, milliseconds));
 const parsed = (html) => new DOMParser().parseFromString(html, "text/html");
-const problemIn = (html) => parsed(html).querySelector("[role=alert] p, dialog p")?.textContent;
+const problemIn = (html) => parsed(html).querySelector("[data-message]")?.textContent;
 const UNREACHABLE = "The server cannot be reached. Check that it is running, and try again.";
 
 function button(selector, act) {
