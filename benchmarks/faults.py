@@ -2,13 +2,14 @@
 
     python benchmarks/faults.py kills [-n 240]        # SIGKILL at a random time, or at a random file or SQL operation
     python benchmarks/faults.py limit [-n 60]         # a random limit on the size of files
-    python benchmarks/faults.py disk --folder FOLDER  # FOLDER is on a file system of its own, of about 64 MB
+    python benchmarks/faults.py disk --folder FOLDER  # FOLDER is on a file system of its own, of about 256 MB
     python benchmarks/faults.py crowd [-n 30]         # two writers, an eraser, a builder and three readers
 
 Each trial forks this process, so it needs POSIX. It exits with an error at the first fault.
 """
 
 import argparse
+import gc
 import itertools
 import os
 import random
@@ -236,6 +237,7 @@ def require_no_trace(path):
 
 def trial(mode, scenario, chance):
     """Whether the fault struck before the commands were through."""
+    gc.collect()  # a removed file takes up room while it is mapped
     path, ballast = scenario.reset(), scenario.path.with_name("ballast")
     room = int(2 ** chance.uniform(12, 24 if "plain" in scenario.start.name and len(scenario.steps) == 1 else 19.5))
     if mode == "disk":
@@ -257,11 +259,15 @@ def trial(mode, scenario, chance):
 def strike(mode, count, folder, place, chance):
     all_of_them = {name: Scenario(*own, place / "trial") for name, own in scenarios(folder).items()}
     struck = Counter()
+    gc.freeze()
     for name in itertools.islice(itertools.cycle(all_of_them), count):
         while not trial(mode, all_of_them[name], chance):
             pass
         struck[name] += 1
-    print(f"{mode}: {count} struck, and no fault ({', '.join(f'{name} {own}' for name, own in struck.items())})")
+    print(
+        f"{mode}: {count} struck, and no fault ({', '.join(f'{name} {own}' for name, own in struck.items())})",
+        flush=True,
+    )
 
 
 def crowd(rounds, folder):

@@ -76,7 +76,7 @@ def check(format: str) -> None:
     """Read the whole workspace, compare the indexes with the records, and rebuild whatever is damaged."""
     with workspace() as own:
         found = own.check()
-    lines = [*(f"Repaired: {problem}" for problem in found.repaired), f"The {found.records:,} records are in order."]
+    lines = [*(f"Repaired: {problem}" for problem in found.repaired), f"All is in order. Records: {found.records:,}."]
     emit(format, found, [found], lambda: say("\n".join(lines)))
 
 

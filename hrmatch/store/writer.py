@@ -3,6 +3,7 @@
 import hashlib
 import shutil
 import sqlite3
+import time
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
 
@@ -127,7 +128,7 @@ class Writer:
         """Delete the abandoned generations, a little at a time, so that nobody waits long."""
         while self._purge_some():
             with self.paused():
-                pass
+                time.sleep(0.06)  # a waiting writer tries the lock every 0.05 s
 
     def _purge_some(self) -> bool:
         """Whether more remains."""

@@ -99,14 +99,14 @@ class _Relinking:
         """Nobody silently drops out of the shortlists, or sinks in them because their CV was not understood."""
         self._require_wanted()
         if self._refused:
-            kind, id, reason = self._refused[0]
-            many = len(self._refused)
+            many, reason = len(self._refused), str(self._refused[0][2]).partition(". ")[0].removesuffix(".")
             count = f"Over {_MOST_REFUSED} records" if many > _MOST_REFUSED else f"{many} record{'s' * (many > 1)}"
-            names = ", ".join(f"{own} {name!r}" for own, name, _ in self._refused[:_MOST_REFUSED])
+            names = ", ".join(f"{kind} {id!r}" for kind, id, _ in self._refused[:_MOST_REFUSED])
+            is_new = self._generation == self._writer.store.generations().building
             raise WorkspaceError(
-                f"{count} cannot be read with the encoder {self._generation.encoder}, so queries go on as before: "
-                f"{names}. The {kind} {id!r}: {reason} Replace or erase them and repeat the command, which resumes; "
-                "`hrmatch encoder use --undo` calls off a half-built generation."
+                f"{count} cannot be read with the encoder {self._generation.encoder}, so nothing was switched: "
+                f"{names}. {'The first: ' * (many > 1)}{reason}. Replace or erase them and repeat the command, which "
+                f"resumes{', or call the build off with `hrmatch encoder use --undo`' * is_new}."
             )
 
 

@@ -26,7 +26,7 @@ def read(monkeypatch):
     """The ids that the extractor is given."""
     ids, profile = [], Extractor.profile
     monkeypatch.setattr(
-        Extractor, "profile", lambda own, record, *rest: ids.append(record.id) or profile(own, record, *rest)
+        Extractor, "profile", lambda own, r, *rest, **named: ids.append(r.id) or profile(own, r, *rest, **named)
     )
     return ids
 
