@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from hrmatch.encoding.languages import ENGLISH
+from hrmatch.encoding.languages import ENGLISH, has_patterns
 from hrmatch.encoding.words import current_language, stems
 from hrmatch.extraction.boilerplate import Boilerplate
 from hrmatch.extraction.context import priority_at
@@ -17,7 +17,7 @@ from hrmatch.extraction.passages import clauses, heading_kind, sectioned, senten
 from hrmatch.extraction.patterns import cue, pattern
 from hrmatch.extraction.reading import Reading
 from hrmatch.extraction.requirements import Clause, of_clause, of_education, of_role
-from hrmatch.extraction.roles import title_among, title_in
+from hrmatch.extraction.roles import title_among, title_in, title_meant_in
 from hrmatch.extraction.theme import Theme
 from hrmatch.profiles import Chunk, Priority, Record
 
@@ -86,7 +86,7 @@ def _title_and_body(record: Record, linker: Linker, mend: Callable[[str], str]) 
             return record.title, "\n".join(lines[:number] + lines[number + 1 :])
         if _heading(line, linker) or pattern("layout", "bullet").match(line):
             break
-        _, named = (not record.title and title_among([(0, mend(text))], linker, number == 0)) or (0, "")
+        _, named = (not record.title and title_among([(0, mend(text))], linker, number == 0, placed=True)) or (0, "")
         if (
             named
             and len(text.split()) <= 8
@@ -101,7 +101,8 @@ def _title_and_body(record: Record, linker: Linker, mend: Callable[[str], str]) 
         for said in pattern("titles", "hiring").finditer(record.text, 0, 1500)
         if (words := _SOUGHT.match(record.text, said.end()))
     )
-    return record.title or named or next(filter(None, sought), ""), record.text
+    title = record.title or named or next(filter(None, sought), "")
+    return title or ("" if has_patterns(linker.language) else title_meant_in(opening, linker)), record.text
 
 
 def _heading(line: str, linker: Linker) -> str | None:

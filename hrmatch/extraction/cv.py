@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hrmatch.encoding.languages import has_patterns
 from hrmatch.encoding.words import stems
 from hrmatch.extraction.context import is_denied, level_at, months_at, segment_at
 from hrmatch.extraction.dates import Period, durations, expiry, last_day, months_covered, without_dates
@@ -15,7 +16,7 @@ from hrmatch.extraction.gender import ungendered
 from hrmatch.extraction.identity import redact
 from hrmatch.extraction.levels import find_levels, title_seniority
 from hrmatch.extraction.linker import Link, Linker
-from hrmatch.extraction.passages import Line, clauses, elements, heading_kind, sectioned, sentences
+from hrmatch.extraction.passages import Line, clauses, elements, heading_kind, is_list, sectioned, sentences
 from hrmatch.extraction.patterns import cue, pattern
 from hrmatch.extraction.reading import Reading
 from hrmatch.extraction.roles import WORKING, Role, find_roles
@@ -151,7 +152,8 @@ def _skills_and_the_like(
         guesses = linker.beyond(text, links, meant[passage]) if meant.get(passage) and not hope else []
         yield from (Sighting(link, passage) for link in guesses if not is_denied(text, link))
         lead = pattern("layout", "list_lead").match(text)
-        if (lead or passage.heading == "skills") and not cue("denial").search(text):
+        is_unheaded_list = not has_patterns(linker.language) and not passage.heading and is_list(text)
+        if (lead or passage.heading == "skills" or is_unheaded_list) and not cue("denial").search(text):
             members = (span for span in elements(text) if span[0] >= (lead.end() if lead else 0))
             leftovers += [(rest, passage) for span in members if (rest := linker.leftover(text, span, links))]
     for link, (_, passage) in zip(linker.phrases([link for link, _ in leftovers]), leftovers, strict=True):

@@ -11,6 +11,7 @@ from hrmatch.extraction.passages import heading_kind
 from hrmatch.extraction.patterns import compiled, pattern
 
 _MOST_NAMES = 20
+_MAY_BE_CONTACT = re.compile(r"[\d@/]|www\.", re.IGNORECASE)
 _PART = r"[^|•;\n]"
 _OPENS_PART = r"(?:^|(?<=[|•;,.]\s)|(?<=\s\s)|(?<=\t)|(?<=^[-–*]\s))"
 
@@ -63,7 +64,8 @@ def _gives_name(label: re.Match[str], lexicon: Lexicon) -> bool:
 
 def _without_details(line: str, lexicon: Lexicon) -> str:
     """In "34 years old, married, Polish", the word that is left is one more detail."""
-    line = pattern("identity", "contact").sub("", _labelled()["fact"].sub("", line))
+    line = _labelled()["fact"].sub("", line) if ":" in line or "\t" in line else line
+    line = pattern("identity", "contact").sub("", line) if _MAY_BE_CONTACT.search(line) else line
     rest, found = pattern("identity", "detail").subn("", line)
     if not found or len(line.split()) > 12:
         return rest

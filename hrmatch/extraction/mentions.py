@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -50,6 +50,7 @@ def tokens_of(text: str) -> list[Token]:
 class MentionFinder:
     def __init__(self, taxonomy: Taxonomy, language: str) -> None:
         self._taxonomy, self._language = taxonomy, language
+        self._joins = lru_cache(maxsize=20_000)(_is_joiner)
         self._prefixes = cache(self._find_prefixes)
         self._openings = cache(lambda facet: {key.partition(" ")[0] for key in self._keys(facet)})
 
@@ -104,7 +105,9 @@ class MentionFinder:
         for mention in list(found):
             name = [token for token in tokens if mention.start <= token.start < mention.end]
             further = (
-                token for token in tokens if token.start >= mention.end and token.word != "," and not _joins(token.word)
+                token
+                for token in tokens
+                if token.start >= mention.end and token.word != "," and not self._joins(token.word)
             )
             for code in takewhile(_is_class, further) if len(name) > 1 and _is_class(name[-1]) else ():
                 length, other = self._longest([*name[:-1], code], "licences")
@@ -141,7 +144,7 @@ class MentionFinder:
 
     def _coordinated(self, tokens: Sequence[Token]) -> Iterator[Mention]:
         """ "Install and repair boilers" also says "install boilers"; "accounts payable and receivable" two things."""
-        for place in (place for place in range(1, len(tokens) - 1) if _joins(tokens[place].word)):
+        for place in (place for place in range(1, len(tokens) - 1) if self._joins(tokens[place].word)):
             before = tokens[place - 1 - (tokens[place - 1].word == ",")]
             shared_tail = [before, *tokens[place + 2 : place + 6]]
             shared_head = [*tokens[max(place - 2, 0) : place - 1], *tokens[place + 1 : place + 3]]
@@ -151,8 +154,8 @@ class MentionFinder:
                     yield mention
 
 
-def _joins(word: str) -> bool:
-    return len(word) <= 5 and bool(cue("conjunction").fullmatch(word) or cue("alternative").fullmatch(word))
+def _is_joiner(word: str) -> bool:
+    return bool(cue("conjunction").fullmatch(word) or cue("alternative").fullmatch(word))
 
 
 def _is_class(token: Token) -> bool:

@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from hrmatch.encoding.languages import ENGLISH
-from hrmatch.encoding.words import fold, stems, stop_words, word_list
+from hrmatch.encoding.languages import ENGLISH, has_patterns
+from hrmatch.encoding.words import WORD, fold, stems, stop_words, word_list
 from hrmatch.extraction.dates import Period, find_period, without_dates
 from hrmatch.extraction.linker import Linker
 from hrmatch.extraction.passages import Line
@@ -15,7 +15,9 @@ from hrmatch.extraction.patterns import pattern
 WORKING = ("", "experience", "summary")
 _LONGEST_HEADER = 14
 _LONGEST_TITLE = 5
+_SURE_TITLE = 0.6
 _LIKELY_TITLE = 0.3
+_PLACED_TITLE = 0.03  # enough where a title is expected, in a language that has no list of titles
 
 
 class Role(NamedTuple):
@@ -38,7 +40,10 @@ def find_roles(lines: Sequence[Line], linker: Linker, today: datetime.date) -> l
             beside = [n for n in (number - 1, number + 1, number - 2, number + 2) if n not in taken]
             beside = beside if len(own.split()) <= _LONGEST_HEADER or start < 3 else []
             nearby = [(n, lines[n].text) for n in beside if 0 <= n < len(lines) and _is_header(lines[n], line, today)]
-            at, title = title_among([(number, own), *nearby], linker, line.heading in WORKING) or (number, "")
+            at, title = title_among([(number, own), *nearby], linker, line.heading in WORKING, placed=True) or (
+                number,
+                "",
+            )
             if title or (line.heading in WORKING and len(own.split()) <= _LONGEST_HEADER):
                 header = tuple(n for n in (at, number) if len(without_dates(lines[n].text).split()) <= _LONGEST_HEADER)
                 evidence = " ".join(lines[n].text for n in sorted({at, number}))[:200]
@@ -60,10 +65,13 @@ def _is_header(line: Line, dated: Line, today: datetime.date) -> bool:
     return is_short and line.heading == dated.heading and not find_period(line.text, today)
 
 
-def title_among(lines: Sequence[tuple[int, str]], linker: Linker, guess: bool = True) -> tuple[int, str] | None:
+def title_among(
+    lines: Sequence[tuple[int, str]], linker: Linker, guess: bool = True, placed: bool = False
+) -> tuple[int, str] | None:
     """The first of some numbered lines that holds a job title, and the title.
 
     Other languages' titles are listed in part or not at all, so there a `guess` is the part likeliest to mean one.
+    The lines are `placed` if they stand beside a period or at the top of an advert.
     """
     for number, text in lines:
         if title := title_in(text, linker):
@@ -76,8 +84,18 @@ def title_among(lines: Sequence[tuple[int, str]], linker: Linker, guess: bool = 
         for part in pattern("titles", "part_break").split(text)[:4]
         if _may_be_title(part, linker)
     ]
+    least = _PLACED_TITLE if placed and not has_patterns(linker.language) else _LIKELY_TITLE
     chances = linker.title_chances([part for _, part in parts])
-    return parts[chances.index(max(chances))] if max(chances, default=0) >= _LIKELY_TITLE else None
+    return parts[chances.index(max(chances))] if max(chances, default=0) >= least else None
+
+
+def title_meant_in(sentence: str, linker: Linker) -> str:
+    """The few words near the start of a sentence that surely mean an occupation, in a language without patterns."""
+    said = WORD.findall(sentence)[:_LONGEST_HEADER]
+    ends = [place for place, word in enumerate(said) if stems(word)]
+    runs = [" ".join(said[first : last + 1]) for first in ends for last in ends if 0 <= last - first < 3]
+    chance, title = max(zip(linker.title_chances(runs), runs, strict=True), default=(0, ""))
+    return title if chance >= _SURE_TITLE else ""
 
 
 def _may_be_title(part: str, linker: Linker) -> bool:

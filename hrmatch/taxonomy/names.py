@@ -33,6 +33,7 @@ class Name(NamedTuple):
 NameIndex = dict[Facet, dict[str, list[Name]]]
 
 
+@lru_cache(maxsize=200_000)
 def is_filler(word: str, language: str = "en") -> bool:
     """Whether names skip `word`. A capital A is a category, not an article."""
     return (len(word) > 1 or not word.isupper()) and fold(word) in word_list("fillers", language)
