@@ -114,6 +114,8 @@ def test_the_shortlist_follows_the_costs_and_they_are_saved(own_site, visit):
     page.goto("/costs?job=warehouse-lead")
     page.locator("[type=range]").nth(4).fill("5")
     expect(page.locator("#preview")).to_contain_text("Up ")
+    press(page, "Show names")
+    expect(page.locator("#preview")).to_contain_text("Marta Kowal")
     page.get_by_label("Name", exact=True).fill("ours")
     page.get_by_label("Use it for everyone").check()
     shown = page.locator("#preview data").evaluate_all("all => all.map(own => Number(own.value))")

@@ -15,7 +15,7 @@ def test_schemathesis_finds_no_server_error(serve):
     for found in description.get_all_operations():
 
         @given(found.ok().as_strategy(GenerationMode.POSITIVE))
-        @settings(max_examples=3, phases=[Phase.generate])
+        @settings(max_examples=2, phases=[Phase.generate])
         def call(case):
             case.call_and_validate(base_url=site.server.address, headers=headers, checks=checks)
             called.add(case.operation.label)

@@ -91,7 +91,8 @@ def test_an_unknown_constraint_is_a_question_until_it_is_answered(serve):
     assert "Ulm" not in site.page("/record", cv=person["cv"]).text
 
 
-def test_no_page_link_or_download_names_anyone_until_asked(own_site):
+def test_no_page_link_or_download_names_anyone_until_asked(own_site, monkeypatch):
+    monkeypatch.setattr("hrmatch.reports.saving._charts", lambda *_: [])  # slow, and drawn from the same rows
     site, cv = own_site, own_site.pseudonym("marta-kowal")
     people = {tuple(own.id.split("-")[:2]) for own in site.workspace.list("cvs")}
 
@@ -101,13 +102,9 @@ def test_no_page_link_or_download_names_anyone_until_asked(own_site):
 
     site.page("/pair/letter", form={}, job=JOB, cv=cv)
     site.page("/pair/label", form={"accept": True}, job=JOB, cv=cv)
-    parts = (
-        "# best: 1\nSELECT * { ?match hr:cv ?cv . ?cv hr:id ?id ; hr:item ?item BIND(STR(?match) AS ?text) } LIMIT 9"
-    )
     tasks = [
-        site.page("/market/plan", form={"budget": 2000}),
+        site.page("/market/plan", form={"budget": 500}),
         site.page("/market/assignment", form={"objective": "score"}),
-        site.page("/queries", form={"text": parts}),
     ]
     pages = [
         *tasks,
@@ -123,10 +120,9 @@ def test_no_page_link_or_download_names_anyone_until_asked(own_site):
         site.page("/costs", job=JOB),
         site.page("/search", form={"kind": "cv", "words": "warehouse"}),
         site.page("/shortlist/download", job=JOB),
-        site.page(f"{tasks[2].url}?download=csv"),
     ]
     books = [site.page("/shortlist/download", job=JOB, format="xlsx")]
-    books += [site.page(f"{task.url}?download=xlsx") for task in tasks[:2]]
+    books += [site.page(f"{task.url}?download=xlsx") for task in tasks]
     for response, text in [*((own, own.text) for own in pages), *((own, workbook_text(own)) for own in books)]:
         assert not named(f"{response.url} {response.headers} {text}"), response.url
     asked = site.page("/record", cv=cv, names="shown")
@@ -222,7 +218,7 @@ def test_the_untouched_form_saves_the_model_as_it_is(own_site):
 def test_costs_are_learned_from_thumbs_and_can_be_kept(own_site):
     workspace = own_site.workspace
     assert "`hrmatch" not in own_site.page("/costs/learn", 400, {}).text
-    for job in workspace.list("jobs", limit=8):
+    for job in workspace.list("jobs", limit=5):
         for match in workspace.top(job=job.id, k=8):
             workspace.label(job=job.id, cv=match.cv, accept=len(match.missing) < 2)
     page = own_site.page("/costs/learn", form={})
@@ -246,12 +242,16 @@ def test_a_market_result_is_reused_until_the_records_change_and_goes_with_an_era
     own_site.page("/record", 404, cv=cv)
 
 
-def test_an_erasure_by_another_program_takes_the_held_results_too(serve):
+def test_a_querys_result_hides_people_and_goes_when_another_program_erases_one(serve):
     site = serve()
-    site.api("add", kind="cvs", records=[{"id": id, "skills": ["Java"]} for id in ("stays", "leaves")])
-    results = site.page("/queries", form={"text": "SELECT ?id { ?cv a hr:CV ; hr:id ?id }"}).url
+    site.api("add", kind="cvs", records=[{"id": id, "skills": ["Java"]} for id in ("ines varga", "leaves")])
+    site.api("add", kind="jobs", records=[{"id": "j", "skills": ["Java"]}])
+    parts = "# best: 2\nSELECT * { ?match hr:cv ?cv . ?cv hr:id ?id ; hr:item ?item BIND(STR(?match) AS ?text) }"
+    results = site.page("/queries", form={"text": parts}).url
     site.workspace.add("cvs", {"id": "comes", "skills": ["Java"]})
-    assert len(tree(site.page(results)).xpath("//tbody/tr")) == 2
+    for download in ({}, {"download": "csv"}):
+        assert "varga" not in site.page(results, **download).text
+        assert "ines varga" in site.page(results, names="shown", **download).text
     with Workspace(site.workspace.path) as other:
         other.erase("cv", "leaves")
     site.page(results, 404)

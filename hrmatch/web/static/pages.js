@@ -117,6 +117,7 @@ function livePreview(form) {
       while (shown !== query()) {
         const response = await fetch(`${form.dataset.preview}?${(shown = query())}`);
         const html = await response.text();
+        keepChanges(shown);
         if (html.startsWith("<!doctype")) box.textContent = problemIn(html);
         else reorder(box, parsed(html).body.children);
       }
@@ -146,6 +147,14 @@ function livePreview(form) {
   });
   addEventListener("input", (event) => event.target.matches("[type=range], [type=number]") && refresh());
   addEventListener("change", refresh);
+}
+
+// Showing or hiding names loads the page again, and must not lose what has been changed.
+function keepChanges(query) {
+  const link = document.querySelector("[data-names]");
+  const kept = new URLSearchParams(query);
+  kept.set("names", link.dataset.names);
+  link.search = kept;
 }
 
 function reorder(box, children) {
