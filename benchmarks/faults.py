@@ -24,12 +24,14 @@ import time
 import traceback
 from collections import Counter
 from contextlib import closing, suppress
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from hrmatch import HrmatchError, Workspace
+from hrmatch.resources import cache_folder
 from hrmatch.store.index import is_intact
-from hrmatch.workspace import importing, relinking
+from hrmatch.workspace import generations, importing, relinking, workers
 
 FORMAT_1 = Path(__file__).parents[1] / "tests" / "workspace" / "format-1.tar.xz"
 DAY = "2024-02-29"
@@ -51,6 +53,7 @@ def add(people):
     return lambda workspace: workspace.add("cvs", people, as_of=DAY)
 
 
+@cache
 def scenarios(folder):
     """By name, the workspace to start from, and commands. Each command is acknowledged by returning."""
     table = folder / "tills.csv"
@@ -256,9 +259,14 @@ def trial(mode, scenario, chance):
     return killed or done < len(scenario.steps)
 
 
+@cache
+def rehearsed(folder, place):
+    return {name: Scenario(*own, place / "trial") for name, own in scenarios(folder).items()}
+
+
 def strike(mode, count, folder, place, chance):
-    all_of_them = {name: Scenario(*own, place / "trial") for name, own in scenarios(folder).items()}
-    struck = Counter()
+    all_of_them, struck = rehearsed(folder, place), Counter()
+    gc.collect()
     gc.freeze()
     for name in itertools.islice(itertools.cycle(all_of_them), count):
         while not trial(mode, all_of_them[name], chance):
@@ -272,7 +280,7 @@ def strike(mode, count, folder, place, chance):
 
 def crowd(rounds, folder):
     """Writers add people in fours, so a reader must see whole fours, each with its final score under one encoder."""
-    path, stop = scenarios(folder)["import"][0], folder / "stop"
+    path, stop = shutil.copytree(scenarios(folder)["import"][0], folder / "crowd"), folder / "stop"
     fours = [[person(100 + 4 * group + place) for place in range(4)] for group in range(2 * rounds)]
     with Workspace(shutil.copytree(path, folder / "alone")) as alone:
         alone.add("cvs", itertools.chain(*fours), as_of=DAY)
@@ -310,6 +318,17 @@ def crowd(rounds, folder):
     print(f"crowd: {len(fours)} imports by two writers, an erasure, a change of encoder and three readers; no fault")
 
 
+def stay_warm():
+    """Small batches, and one extractor and one compilation for each taxonomy in place of one for each trial."""
+    importing._BATCH = relinking._BATCH = 12
+    gc.set_threshold(200_000)
+    extractor, compiled = cache(workers._extractor.__wrapped__), cache(generations.compile_taxonomy)
+    workers._extractor = lambda reader: extractor(
+        reader._replace(taxonomy=cache_folder("taxonomies") / reader.taxonomy.name, stamp="")
+    )
+    generations.compile_taxonomy = lambda sources, encoder, _: compiled(tuple(sources), encoder)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("modes", nargs="+", choices=["kills", "limit", "disk", "crowd"])
@@ -321,10 +340,10 @@ def main():
         parser.error("`disk` fills the file system of --folder. Give one of less than 1 GB.")
     os.umask(0)
     os.environ["HRMATCH_WORKERS"] = "1"
-    importing._BATCH = relinking._BATCH = 12
-    for mode in options.modes:
-        count = options.n or {"kills": 240, "crowd": 30}.get(mode, 60)
-        with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory(dir=options.folder) as place:
+    stay_warm()
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory(dir=options.folder) as place:
+        for mode in options.modes:
+            count = options.n or {"kills": 240, "crowd": 30}.get(mode, 60)
             if mode == "crowd":
                 crowd(count, Path(folder))
             else:
