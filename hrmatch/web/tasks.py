@@ -13,9 +13,9 @@ from typing import Any, Literal
 
 from hrmatch.errors import HrmatchError, NotFoundError
 
-Lane = Literal["import", "change", "quick", "query", "market"]
+Lane = Literal["import", "change", "quick", "query", "reading", "market"]
 
-_AT_ONCE: dict[Lane, int] = {"import": 1, "change": 1, "quick": 4, "query": 2, "market": 1}
+_AT_ONCE: dict[Lane, int] = {"import": 1, "change": 1, "quick": 4, "query": 2, "reading": 1, "market": 1}
 _WRITING = ("import", "change")
 _MOST_WAITING = 32
 _MOST_KEPT = 10  # in each lane

@@ -62,7 +62,7 @@ async def _documents(job: UploadFile, cvs: list[UploadFile]) -> list[Upload]:
     return [*await uploaded([job]), *await uploaded(cvs)]
 
 
-@verb("/match", lane="query")
+@verb("/match", lane="reading")
 def match(
     service: Served,
     documents: Annotated[list[Upload], Depends(_documents)],

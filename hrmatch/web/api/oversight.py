@@ -112,7 +112,7 @@ def classify_train(service: Served, asked: TrainRequest) -> Training:
     return service.workspace.classify_train(asked.labels)
 
 
-@verb("/classify/predict", lane="query")
+@verb("/classify/predict", lane="reading")
 def classify_predict(service: Served, asked: PredictRequest) -> Predictions:
     """The categories of CVs and jobs; by default of all stored CVs."""
     options = dict(asked)

@@ -32,7 +32,7 @@ _ANSWERS: dict[str, Any] = {
     "responses": {200: {"content": {name: {} for name in (*_TABLES, *_GRAPHS)}}},
 }
 _TEXT = {"type": "string", "examples": ["SELECT (COUNT(*) AS ?cvs) { ?cv a hr:CV }"]}
-_BODY = {_DIRECT: {"schema": _TEXT}, _FORM: {"schema": {"type": "object", "properties": {"query": _TEXT}}}}
+_BODY = {_FORM: {"schema": {"type": "object", "properties": {"query": _TEXT}, "required": ["query"]}}}
 
 Best = Annotated[int, Field(ge=0, le=1000)]
 Seconds = Annotated[float, Field(gt=0, le=600)]
@@ -142,7 +142,7 @@ def sparql_by_get(service: Served, asked: Annotated[Protocol, Depends(_protocol)
 
 @verb("/sparql", lane="query", openapi_extra={"requestBody": {"required": True, "content": _BODY}}, **_ANSWERS)
 def sparql(service: Served, asked: Annotated[Protocol, Depends(_protocol)]) -> Response:
-    """The same, with the query in the body, where no proxy logs it."""
+    """The same, with the query in a form, or as the whole body (application/sparql-query)."""
     return _run(service, asked)
 
 

@@ -85,7 +85,7 @@ class PathRequest(CostsRequest):
 
 class LinkRequest(Asked):
     facet: Literal["skills", "occupations"]
-    texts: list[Phrase] = Field(max_length=10_000)
+    texts: list[Phrase] = Field(max_length=1000)
     k: int = Field(10, ge=1, le=100)
 
 
@@ -172,7 +172,7 @@ def kb_path(service: Served, asked: PathRequest) -> ConceptPath:
     return service.workspace.kb_path(**asked.options(service))
 
 
-@verb("/link", lane="query")
+@verb("/link", lane="reading")
 def link(service: Served, asked: LinkRequest) -> Sequence[Linked]:
     """Rank skills or occupations for each text."""
     return service.workspace.link(**dict(asked))
