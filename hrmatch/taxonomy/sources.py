@@ -84,7 +84,8 @@ def _translated(path: Path, read_table: TableReader) -> Iterator[tuple[str, list
                 (member := Path(folder, name.removesuffix(".gz"))).write_bytes(content)
                 yield from _translated(member, read_table)
     elif table_of(path.name):
-        rows = [row for _, row in read_table(path, lambda cells: "concepturi" in cells or "label" in cells)]
+        table = read_table(path, lambda cells: not {"concepturi", "concept uri", "label"}.isdisjoint(cells))
+        rows = [{name.replace(" ", ""): cell for name, cell in row.items()} for _, row in table]
         if not rows or "concepturi" in rows[0]:
             yield path.name, rows
 
