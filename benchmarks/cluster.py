@@ -84,9 +84,7 @@ def main():
     for task, (seconds, _, result) in local.items():
         theirs, client, same = spread[task]
         assert same == result, f"the results of {task} differ"
-        print(
-            f"{task}: local {seconds:.1f} s, cluster {theirs:.1f} s ({theirs / seconds - 1:+.0%}); {client:.1f} here"
-        )
+        print(f"{task}: local {seconds:.1f} s, cluster {theirs:.1f} s ({theirs / seconds - 1:+.0%}); {client:.1f} here")
 
 
 if __name__ == "__main__":
