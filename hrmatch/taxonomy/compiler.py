@@ -70,7 +70,7 @@ def _compile(sources: Sequence[Source], encoder: Encoder, progress: Progress | N
         languages=tuple(sorted(encoder.languages)),
         translated={code: len(own) for code, own in translations.items()},
     )
-    packed = {"concepts": concepts, "names": index_names(concepts), "sources": sources}
+    packed: dict[str, object] = {"concepts": concepts, "names": index_names(concepts), "sources": sources}
     packed |= {f"translations_{code}": own for code, own in translations.items()}
     arrays = {
         **{name: _as_array(value) for name, value in packed.items()},

@@ -75,7 +75,8 @@ def read_skos(graph: Graph, name: str, *, core: bool = False) -> Source:
         if predicate == SKOS.narrower:
             subject, predicate, value = value, SKOS.broader, subject
         resources[subject][predicate].append(value)
-    concepts, translations = [], []
+    concepts = []
+    translations: list[Translation] = []
     for subject in sorted((s for s in resources if isinstance(s, URIRef)), key=str):
         about = resources[subject]
         labels = _labels(resources, about, "prefLabel")

@@ -7,7 +7,7 @@ import tempfile
 import urllib.parse
 import urllib.request
 import zipfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from http.client import HTTPException
 from pathlib import Path
@@ -39,7 +39,7 @@ def read_core() -> Source:
 def read_sources(names: Sequence[str | Path], read_table: TableReader) -> list[Source]:
     """Read `esco` or `esco:de` (downloads), archives, folders, SKOS and OWL files, O*NET's and vocabulary tables."""
     esco: dict[str, bytes] = {}
-    translated: list[tuple[str, list[Mapping[str, str]]]] = []
+    translated: list[tuple[str, list[dict[str, str]]]] = []
     onet_tables: list[tuple[str, Rows]] = []
     sources = []
     for name in names:
@@ -69,14 +69,14 @@ def read_sources(names: Sequence[str | Path], read_table: TableReader) -> list[S
     return [*_read_esco(esco, translated), *(onet.read_onet(onet_tables) if onet_tables else []), *sources]
 
 
-def _read_esco(tables: dict[str, bytes], translated: list[tuple[str, list[Mapping[str, str]]]]) -> Iterator[Source]:
+def _read_esco(tables: dict[str, bytes], translated: list[tuple[str, list[dict[str, str]]]]) -> Iterator[Source]:
     if tables.keys() - set(RELATION_TABLES if translated else ()):
         yield read_esco(tables)
     relations = read_relations(tables if translated else {})
     yield from (read_translated(name, rows, relations) for name, rows in translated)
 
 
-def _translated(path: Path, read_table: TableReader) -> Iterator[tuple[str, list[Mapping[str, str]]]]:
+def _translated(path: Path, read_table: TableReader) -> Iterator[tuple[str, list[dict[str, str]]]]:
     """The rows of ESCO's tables in other languages. A vocabulary table may have such a name too."""
     if path.suffix.lower() == ".zip":
         with tempfile.TemporaryDirectory() as folder:

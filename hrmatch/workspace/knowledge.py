@@ -95,7 +95,8 @@ class Knowledge(Session):
         require_positive(k)
         taxonomy, encoder, fingerprint = self._knowledge()
         extractor = Reader(taxonomy.folder, encoder, fingerprint).extractor
-        texts, ranked = list(several(texts)), {}
+        texts = list(several(texts))
+        ranked: dict[int, list[tuple[int, float]]] = {}
         languages = _languages_of(texts, written_in, taxonomy)
         for code in sorted(set(languages)):
             rows = [row for row, own in enumerate(languages) if own == code]
