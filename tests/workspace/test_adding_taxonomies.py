@@ -71,7 +71,8 @@ def test_the_core_defines_no_label_twice():
     labels = Counter()
     for path in shipped("kb", "vocabulary").glob("*.csv"):
         with path.open(encoding="utf-8", newline="") as file:
-            labels.update((re.split(r"\W", path.name)[0], row["label"].casefold()) for row in csv.DictReader(file))
+            kind = re.split(r"\W", path.name)[0]
+            labels.update((kind, row.get("facet"), row["label"].casefold()) for row in csv.DictReader(file))
     assert [label for label, count in labels.items() if count > 1] == []
 
 
