@@ -29,7 +29,7 @@ class Dial(NamedTuple):
 def top_subtrees(taxonomy: Taxonomy) -> list[int]:
     """The roots that have children. A root that holds much of a large facet gives way to its children."""
     children, starts, facets = (taxonomy.arrays[name] for name in ("children", "child_starts", "facets"))
-    found = []
+    found: list[int] = []
     for root in np.setdiff1d(np.flatnonzero(np.diff(starts)), children).tolist():
         size = len(taxonomy.subtree(root))
         is_vast = size > 100 and size > 0.15 * np.count_nonzero(facets == facets[root])

@@ -27,7 +27,7 @@ def findings(start: Costs, costs: Costs, sureness: Mapping[Key, float], taxonomy
     """The surest first. A change of less than three standard errors is called probable."""
     before, after = parameters_of(start), parameters_of(costs)
     for key in sorted(sureness, key=lambda key: -sureness[key]):
-        was, name = before.get(key), key[-1]
+        was, name = before.get(key, 0.0), key[-1]
         if len(key) == 3:
             number = taxonomy.require(name)
             was = float(costs_by_concept(getattr(start, key[0]), taxonomy)[number])

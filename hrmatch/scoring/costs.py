@@ -2,6 +2,7 @@
 
 import difflib
 import hashlib
+import os
 import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -137,7 +138,7 @@ def costs_file(name: str | Path) -> Path:
     """The file of a preset, or the file at a path."""
     if isinstance(name, str) and name in presets():
         return shipped("kb", "costs", f"{name}.toml")
-    if not Path(name).is_file():
+    if not os.path.isfile(name):  # noqa: PTH113  Path.is_file raises on a name that is too long
         raise InputError(f"No cost model {str(name)!r}. Name a TOML file, or a preset: {', '.join(presets())}.")
     return Path(name)
 
@@ -158,8 +159,11 @@ def read_tables(path: Path, seen: tuple[Path, ...] = ()) -> dict[str, Any]:
     if path == costs_file("default"):
         return tables
     base = str(tables.pop("extends", "default"))
-    inherited = read_tables(costs_file(base if base in presets() else path.parent / base), (*seen, path.resolve()))
-    return _merged(inherited, tables)
+    try:
+        parent = costs_file(base if base in presets() else path.parent / base)
+    except InputError as error:
+        raise InputError(f"{path}, `extends`: {error}") from error
+    return _merged(read_tables(parent, (*seen, path.resolve())), tables)
 
 
 def _merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
@@ -207,8 +211,10 @@ def _mistakes(table: dict[str, Any], shape: type[Struct], prefix: str) -> list[s
 
 def cost_lines(table: Insertion | Deletion) -> dict[tuple[str, ...], float]:
     """The facets' costs, then the subtrees' and the concepts'."""
-    named = {(kind, name): cost for kind in ("subtrees", "concepts") for name, cost in getattr(table, kind).items()}
-    return {(facet,): getattr(table, facet) for facet in FACETS} | named  # type: ignore[return-value]
+    lines: dict[tuple[str, ...], float] = {(facet,): getattr(table, facet) for facet in FACETS}
+    for kind in ("subtrees", "concepts"):
+        lines.update(((kind, name), cost) for name, cost in getattr(table, kind).items())
+    return lines
 
 
 def _contradictions(costs: Costs) -> list[str]:

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -137,11 +138,11 @@ class Teaching(Tuning):
                 for offer in [scorer.offer(snapshot.profile("job", id))]
                 for hit in top_cvs(offer, snapshot.segments("cv"), max(_SUGGESTED_DEPTH, k // len(jobs) + 1)).hits
             ]
+            pairs = suggest(scorer, snapshot, self._verdicts(snapshot, labels, user), candidates, k, seed)
+            title = partial(title_of, taxonomy=snapshot.taxonomy)
             return [
-                Suggested(
-                    *pair, *(title_of(snapshot.profile(*own), snapshot.taxonomy) for own in pair._asdict().items())
-                )  # type: ignore[arg-type]
-                for pair in suggest(scorer, snapshot, self._verdicts(snapshot, labels, user), candidates, k, seed)
+                Suggested(*pair, title(snapshot.profile("job", pair.job)), title(snapshot.profile("cv", pair.cv)))
+                for pair in pairs
             ]
 
     def costs_diff(
