@@ -8,7 +8,6 @@ from hrmatch.extraction.levels import find_levels, read_level, require_level
 from hrmatch.extraction.linker import Link, Linker, unlinked
 from hrmatch.profiles import Entry, Facet, Item, Requirement, Step
 from hrmatch.taxonomy.concepts import ANY_FIELD, UNSTATED_FIELD
-from hrmatch.taxonomy.names import Standing, key_of, name_words
 
 
 def resolve(name: str, facet: Facet, linker: Linker) -> tuple[Link, int | None]:
@@ -43,13 +42,11 @@ def resolve(name: str, facet: Facet, linker: Linker) -> tuple[Link, int | None]:
 def _translated(name: str, facet: Facet, linker: Linker) -> Iterator[int]:
     """The concepts that have this very name in another language.
 
-    Indexing a language's names takes time, so an unknown skill in plain letters is spared it under an English encoder.
+    An unknown skill in plain letters is taken for English under an English encoder.
     """
-    is_worth_it = facet != "skills" or not name.isascii() or len(linker.taxonomy.languages) > 1
-    for code in full_languages()[1:] if is_worth_it else ():
-        key = key_of(name_words(name, code), facet, code)
-        names = linker.taxonomy.names_in(code).get(facet, {}).get(key, ())
-        yield from (own.concept for own in names[:1] if own.standing == Standing.NAME)
+    may_be_foreign = facet != "skills" or not name.isascii() or len(linker.taxonomy.languages) > 1
+    found = (linker.taxonomy.find_in(code, name, facet) for code in full_languages()[1:] if may_be_foreign)
+    return (number for number in found if number is not None)
 
 
 def _links(entry: Entry, linker: Linker) -> tuple[list[Link], int | None]:

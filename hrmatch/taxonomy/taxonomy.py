@@ -54,6 +54,7 @@ class Taxonomy:
         self.translations = cache(self._translations)
         self.concepts_in = cache(self._concepts_in)
         self.names_in = cache(self._names_in)
+        self._own_names = cache(self._index_own_names)
         self.in_language = cache(self._in_language)
 
     def __len__(self) -> int:
@@ -77,6 +78,19 @@ class Taxonomy:
 
     def _names_in(self, language: str) -> NameIndex:
         return self.names if language == "en" else index_names(self.concepts_in(language), language)
+
+    def _index_own_names(self, language: str) -> tuple[list[int], NameIndex]:
+        """As `names_in`, but only of the concepts that the language has a name for, which is far quicker."""
+        own = self.translations(language)
+        numbers = sorted({*own, *np.flatnonzero(self.arrays["facets"] == FACETS.index("languages")).tolist()})
+        translations = {place: own[number] for place, number in enumerate(numbers) if number in own}
+        return numbers, index_names(concepts_in(language, [self.concepts[n] for n in numbers], translations), language)
+
+    def find_in(self, language: str, name: str, facet: Facet) -> int | None:
+        """The concept that has this very name in `language`, whatever its inflection."""
+        numbers, index = self._own_names(language)
+        found = index.get(facet, {}).get(key_of(name_words(name, language), facet, language))
+        return numbers[found[0].concept] if found and found[0].standing == Standing.NAME else None
 
     def _in_language(self, language: str | None) -> "Taxonomy":
         """A view whose `labels` are in `language` where it has one. Nothing else differs, so no score can."""
