@@ -25,7 +25,7 @@ from web import served
 from hrmatch import Workspace
 from hrmatch.resources import shipped
 
-SIZES, SLOW, CAP = (100, 10_000, 100_000), 8, 300
+SIZES, SLOW, CAP = (100, 10_000, 100_000), 8, 100
 CV = "c000007"
 
 
@@ -150,6 +150,9 @@ def measure(size, wanted):
             client = httpx.Client(base_url=address, headers={"Authorization": f"Bearer {token}"}, timeout=CAP)
             for name, (words, verb, options) in commands(workspace, folder).items():
                 if wanted and not name.startswith(wanted):
+                    continue
+                if name == "sparql" and found.get("sparql, the first", [0])[0] > CAP:
+                    found[name] = found["sparql, the first"]
                     continue
                 try:
                     found[name] = [least(process, words, once=not verb)]

@@ -2,6 +2,7 @@
 
 import copy
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -161,15 +162,21 @@ class Taxonomy:
             )
         return number
 
+    @cached_property
+    def _labelled(self) -> dict[str, int | None]:
+        """The concept of each English label; None where several share it."""
+        found: dict[str, int | None] = {}
+        for number, label in enumerate(self.summary.labels):
+            found[label] = None if label in found else number
+        return found
+
     def _find_english(self, name: str, facet: Facet | None) -> int | None:
         labels = self.summary.labels
         if name in self.numbers:
             number = self.numbers[name]
             return number if facet in (None, self.facet(number)) else self._matches.get((name, facet))
-        if facet is None and name in labels:
-            labelled = [number for number, label in enumerate(labels) if label == name]
-            if len(labelled) == 1:
-                return labelled[0]
+        if facet is None and (only := self._labelled.get(name)) is not None:
+            return only
         words = name_words(name)
         found = [
             entry
@@ -191,22 +198,35 @@ class Taxonomy:
             raise NotFoundError(f"The knowledge base has no concept {name!r}. {advice}")
         return number
 
-    def search(self, text: str, k: int, facet: Facet | None = None) -> list[tuple[int, float]]:
-        """The concepts with a name spelt most like `text`, each with a likeness in [0, 1]."""
-        from rapidfuzz import fuzz, process, utils
-
+    @cached_property
+    def _searchable(self) -> tuple[np.ndarray, list[str], np.ndarray]:
+        """Every name in every language: its concept, its plain form, and how far it counts."""
         named = [(n, name, name == c.label) for n, c in enumerate(self.concepts) for name in c.names]
         for n, own in (pair for language in self.summary.translated for pair in self.translations(language).items()):
             named += [(n, name, True) for name in sure_names(own, self.facet(n))]
             named += [(n, name, False) for name in own.hints]
         numbers, names, is_label = zip(*named, strict=True)
-        plain = [utils.default_process(name if name.isascii() else _plain(name)) for name in (text, *names)]
-        whole, part = (process.cdist(plain[:1], plain[1:], scorer=way)[0] for way in (fuzz.ratio, fuzz.token_set_ratio))
+        return np.array(numbers), _searched(names), np.where(is_label, 1, 0.95)
+
+    def search(self, text: str, k: int, facet: Facet | None = None) -> list[tuple[int, float]]:
+        """The concepts with a name spelt most like `text`, each with a likeness in [0, 1]."""
+        from rapidfuzz import fuzz, process
+
+        numbers, names, worth = self._searchable
+        whole, part = (
+            process.cdist(_searched([text]), names, scorer=way)[0] for way in (fuzz.ratio, fuzz.token_set_ratio)
+        )
         likeness = np.zeros(len(self))
-        np.maximum.at(likeness, list(numbers), (whole + part) / 200 * np.where(is_label, 1, 0.95))
+        np.maximum.at(likeness, numbers, (whole + part) / 200 * worth)
         if facet:
             likeness *= self.arrays["facets"] == FACETS.index(facet)
         return [(int(n), float(likeness[n])) for n in np.argsort(-likeness, kind="stable")[:k] if likeness[n] >= 0.6]
+
+
+def _searched(names: Iterable[str]) -> list[str]:
+    from rapidfuzz.utils import default_process
+
+    return [default_process(name if name.isascii() else _plain(name)) for name in names]
 
 
 def _plain(name: str) -> str:
