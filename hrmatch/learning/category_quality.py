@@ -18,7 +18,7 @@ def assess(model: Classifier, examples: Examples, validation: Validation, texts:
     truth, places = examples.truth[validation.rows], range(len(examples.names))
     ours, theirs = validation.logits.argmax(axis=1), _baseline(texts, examples.truth, validation.folds)[validation.rows]
     by_category, baseline = (
-        np.array(precision_recall_fscore_support(truth, own, labels=places, zero_division=0)[:3])
+        np.array(precision_recall_fscore_support(truth, own, labels=places, average=None, zero_division=0)[:3])
         for own in (ours, theirs)
     )
     tested = np.unique(truth)

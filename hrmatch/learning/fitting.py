@@ -128,7 +128,7 @@ def calibrated_beta(start: float, grades: Sequence[Grade], mismatches: np.ndarra
     if not rarer or np.ptp(mismatches) < 1e-6:
         return start
     centre, spread = mismatches.mean(), mismatches.std()
-    model = LogisticRegression(C=10).fit((mismatches[:, None] - centre) / spread, accepted)
+    model = LogisticRegression().fit((mismatches[:, None] - centre) / spread, accepted)
     if model.coef_[0, 0] >= 0:
         return start
     even = np.clip(centre - spread * model.intercept_[0] / model.coef_[0, 0], mismatches.min(), mismatches.max())
