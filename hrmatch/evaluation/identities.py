@@ -70,7 +70,9 @@ def _name_in(text: str, linker: Linker) -> str:
     leads = [lead.split() for lead in _leads(text)]
     repeated = [words for words in leads if len(words[-1]) > 2 and fold(words[-1]) in mailboxes]
     strange = [
-        words for words in leads if not linker.is_about_work(words) and not all(map(linker.speller.knows, words))
+        words
+        for words in leads
+        if not linker.headlines.is_about_work(words) and not all(map(linker.speller.knows, words))
     ]
     return " ".join(next(iter(repeated + strange), ()))
 

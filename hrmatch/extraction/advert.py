@@ -113,7 +113,7 @@ def _heading(line: str, linker: Linker) -> str | None:
     words = line.split()
     if kind := heading_kind(line, "advert_phrases"):
         return kind
-    if words and linker.is_title_head(words[-1]):
+    if words and linker.headlines.is_title_head(words[-1]):
         return None
     kind = heading_kind(line, "advert_headings")
     marked = line.endswith(":") or (line.isupper() and len(line) > 5 and "," not in line)

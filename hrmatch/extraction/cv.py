@@ -55,7 +55,7 @@ class Sighting(NamedTuple):
 
 
 def redacted(record: Record, linker: Linker) -> str:
-    return redact(record.text, record.name, linker.is_about_work, linker.is_ordinary)
+    return redact(record.text, record.name, linker.headlines.is_about_work, linker.headlines.is_ordinary)
 
 
 def read_cv(record: Record, linker: Linker, today: datetime.date) -> Reading:

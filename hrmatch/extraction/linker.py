@@ -1,7 +1,6 @@
 """Linking passages, phrases and job titles to concepts: by name first, then by meaning."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import dropwhile
@@ -10,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from hrmatch.encoding.encoder import Encoder
-from hrmatch.encoding.frequencies import common_words, rarity
-from hrmatch.encoding.languages import ENGLISH, has_patterns
+from hrmatch.encoding.frequencies import rarity
+from hrmatch.encoding.languages import ENGLISH
 from hrmatch.encoding.space import project
 from hrmatch.encoding.words import (
     WORD,
@@ -22,25 +21,23 @@ from hrmatch.encoding.words import (
     stems,
     stop_words,
     word_keys,
-    word_list,
     words,
 )
-from hrmatch.extraction.dates import is_month, without_dates
-from hrmatch.extraction.gender import ungendered
-from hrmatch.extraction.levels import find_levels, title_seniority
+from hrmatch.extraction.dates import without_dates
+from hrmatch.extraction.headlines import SURE_TITLE, Headlines, unranked
 from hrmatch.extraction.mentions import Mention, MentionFinder, tokens_of
 from hrmatch.extraction.passages import is_list
 from hrmatch.extraction.patterns import cue, pattern, patterns
 from hrmatch.extraction.spelling import Speller, Vocabulary
 from hrmatch.profiles import UNLINKED, Facet
 from hrmatch.taxonomy.concepts import CORE
-from hrmatch.taxonomy.names import Standing, is_filler
+from hrmatch.taxonomy.names import is_filler
 from hrmatch.taxonomy.semantic import SemanticRanker
 from hrmatch.taxonomy.taxonomy import Taxonomy
 
 _CANDIDATES = 4
 _LIKELY = 0.4  # the least probability at which a link by meaning is kept
-_SURE_TITLE, _LIKELY_TITLE, _POSSIBLE_TITLE = 0.6, 0.3, 0.12
+_LIKELY_TITLE, _POSSIBLE_TITLE = 0.3, 0.12
 _NAMED = 0.35  # what finding a name adds to the chance that it is the best link
 _STANDS_ALONE = {"skills": _LIKELY, "occupations": 0.6}
 _OVERLAID = 0.1
@@ -78,86 +75,13 @@ class Linker:
         self.taxonomy, self.encoder, self.language = taxonomy, encoder, language
         self.finder = MentionFinder(taxonomy, language)
         self.ranker = SemanticRanker(taxonomy.semantics, encoder, taxonomy)
+        self.headlines = Headlines(self)
 
     @cached_property
     def speller(self) -> Speller | Vocabulary:
         concepts = self.taxonomy.concepts_in(self.language)
         known = {word for concept in concepts for word in WORD.findall(" ".join(concept.names).lower())}
         return Speller(known) if self.language == ENGLISH else Vocabulary(known, self.language)
-
-    @cached_property
-    def _title_words(self) -> tuple[set[str], set[str]]:
-        """The words that end the core's job titles, and those that go before them."""
-        titles = [
-            words(name.partition(" of ")[0])
-            for concept in self.taxonomy.concepts
-            if concept.facet == "occupations" and concept.core and not concept.group
-            for name in (concept.label, *concept.synonyms)
-        ]
-        heads, others = (
-            Counter(title[-1] for title in titles),
-            Counter(w for title in titles for w in title[:-1]),
-        )
-        products = {
-            c.label.lower() for c in self.taxonomy.concepts if c.core and c.facet == "skills" and not c.ambiguous
-        }
-        usual = {word for word in heads if heads[word] >= others[word] / 3 and word not in stop_words(ENGLISH)}
-        return {word for word in usual - products if len(word) > 1 and not word.isdigit()}, set(others)
-
-    def is_title_head(self, word: str) -> bool:
-        if self.language == ENGLISH:
-            return word.lower() in self._title_words[0]
-        is_borrowed = len(word) > 5 and word.lower() in self._title_words[0]
-        is_listed = any(pattern("titles", "head").fullmatch(part) for part in (word, word.rpartition("-")[2]))
-        return is_borrowed or is_listed or self.finder.named(word, "occupations") is not None
-
-    def is_ordinary(self, word: str) -> bool:
-        """Whether a word means something other than a person."""
-        if self.language == ENGLISH:
-            return self.speller.knows(word)
-        word = ungendered(word)
-        is_describing = pattern("titles", "describing").fullmatch(word) or find_levels(word, "languages")
-        return bool(self.speller.knows(word) or self.is_title_head(word) or is_month(word) or is_describing)
-
-    def is_about_work(self, headline: list[str]) -> bool:
-        """Whether a CV's first words are a job title or a skill ("Head Baker") and not a name ("Mason Baker")."""
-        given, family = (
-            [pattern("identity", own).fullmatch(w) for w in headline] for own in ("given_names", "surnames")
-        )
-        if len(headline) > 1 and given[0] and all(map(any, zip(given, family, strict=True))):
-            return False
-        text = " ".join(headline)
-        if len(headline) == 1 and self.finder.named(text, "languages") is not None:  # it may be a nationality
-            return False
-        if self.language == ENGLISH:
-            return self._is_english_headline(text)
-        text = ungendered(text)
-        opens_title = self.is_title_head(text.partition(" ")[0]) and not any(family[:1] + given[:1])
-        is_heading = not word_list("signs", self.language).isdisjoint(words(text))
-        if opens_title or is_heading or all(map(self.is_ordinary, headline)):
-            return True
-        return not has_patterns(self.language) and self.title_chances([text])[0] >= _SURE_TITLE
-
-    def _is_english_headline(self, text: str) -> bool:
-        if any(self.taxonomy.find(text, facet) is not None for facet in ("occupations", "skills", "licences")):
-            return " " in text or self.speller.knows(text)
-        trades = [word for word in words(text) if self.is_title_head(word) or title_seniority(word) is not None]
-        strange = [word for word in words(_unranked(text)) if word not in trades and not self._goes_in_titles(word)]
-        if len(strange) <= 1 and not all(map(pattern("identity", "surnames").fullmatch, trades)):
-            return True
-        if not all(map(self.speller.knows, words(text))):
-            return False
-        if cue("language").search(text) or find_levels(text, "languages", "education"):
-            return True
-        has_skill = any(m.name.standing == Standing.NAME for m in self.finder.names_in(tokens_of(text), "skills"))
-        return has_skill or all(map(self._goes_in_titles, words(text)[:-1]))
-
-    def _goes_in_titles(self, word: str) -> bool:
-        return (
-            word in self._title_words[1]
-            or (common_words().get(word, 0) > 0.03 and word not in stop_words() - {"of", "and"})
-            or any(rank.search(word) for rank in (pattern("titles", "rank"), *patterns("seniority").values()))
-        )
 
     def link(self, number: int, confidence: float = 1.0, start: int = 0, end: int = 0, named: bool = True) -> Link:
         taxonomy = self.taxonomy
@@ -260,7 +184,7 @@ class Linker:
         if facet == "skills":
             said = [[link for link in self.named_in(text) if link.facet in ("skills", "languages")] for text in texts]
         else:
-            said = [[link] if (link := self.named_title(_unranked(t))) and link.confidence == 1 else [] for t in texts]
+            said = [[link] if (link := self.named_title(unranked(t))) and link.confidence == 1 else [] for t in texts]
         named = [{self.taxonomy.numbers[link.concept]: link.confidence for link in links} for links in said]
         _, found = self._candidates(facet, texts, k, named)
         for scores, own in zip(found, named if facet == "skills" else (), strict=False):
@@ -302,7 +226,7 @@ class Linker:
 
     def titles(self, titles: Sequence[str]) -> Meanings:
         """Each job title's vector and, if one fits, its occupation."""
-        bare = [_unranked(title) for title in titles]
+        bare = [unranked(title) for title in titles]
         vectors, found = self._candidates("occupations", [title.lower() for title in bare], 1)
         return Meanings(vectors, [self._occupations(*pair) for pair in zip(bare, found, strict=True)])
 
@@ -323,7 +247,7 @@ class Linker:
         number, score = next(iter(_likeliest(scores, 1)), (0, 0.0))
         if whole and (len(words(title[whole.start : whole.end])) > 1 or score < _LIKELY_TITLE):
             return [whole]
-        alone = _SURE_TITLE if self.language == ENGLISH else _LIKELY_TITLE  # "Officer" alone names no occupation
+        alone = SURE_TITLE if self.language == ENGLISH else _LIKELY_TITLE  # "Officer" alone names no occupation
         enough = _POSSIBLE_TITLE if len(title.split()) > 1 else alone
         return [self.link(number, round(0.6 + 0.4 * score, 2), named=False)] if score >= enough else []
 
@@ -346,10 +270,6 @@ class Linker:
 
 def _likeliest(scores: dict[int, float], k: int) -> list[tuple[int, float]]:
     return sorted(scores.items(), key=lambda pair: -pair[1])[:k]
-
-
-def _unranked(title: str) -> str:
-    return " ".join(pattern("titles", "rank").sub("", title).split()) or title
 
 
 def _licence_is_meant(text: str, mention: Mention, heading: str) -> bool:

@@ -111,7 +111,7 @@ def title_in(text: str, linker: Linker) -> str:
     """The job title among a line's employer and place: the words around one such as "manager" or "baker"."""
     for part in pattern("titles", "part_break").split(text)[:6]:
         words = re.findall(r"[\w&+#.'’-]+|/", part)[:12]
-        heads = [place for place, word in enumerate(words) if linker.is_title_head(word.strip("."))]
+        heads = [place for place, word in enumerate(words) if linker.headlines.is_title_head(word.strip("."))]
         if not heads:
             continue
         first, last = heads[0], heads[0]
@@ -141,7 +141,9 @@ def _end_of_title(words: Sequence[str], head: int, linker: Linker) -> int:
     last = head
     for place in range(head + 1, min(head + _LONGEST_TITLE, len(words))):
         word = words[place]
-        is_name = word.istitle() and not linker.is_ordinary(word) and fold(words[place - 1]) not in stop_words()
+        is_name = (
+            word.istitle() and not linker.headlines.is_ordinary(word) and fold(words[place - 1]) not in stop_words()
+        )
         if is_name or word[0].isdigit() or _is_employer(word):
             break
         last = last if fold(word) in stop_words() else place
@@ -149,5 +151,5 @@ def _end_of_title(words: Sequence[str], head: int, linker: Linker) -> int:
 
 
 def _extends(word: str, linker: Linker) -> bool:
-    is_known = word.isupper() or not word.isalpha() or linker.is_ordinary(word)
+    is_known = word.isupper() or not word.isalpha() or linker.headlines.is_ordinary(word)
     return is_known and not word.isdigit() and (word.isupper() or fold(word) not in stop_words() - {"and"})
