@@ -9,7 +9,7 @@ from hrmatch.planning.market import market_gaps
 from hrmatch.planning.pair import candidates, pair_gaps
 from hrmatch.planning.person import person_gaps
 from hrmatch.planning.qualifying import Agency, Judge
-from hrmatch.planning.vacancy import vacancy_gaps
+from hrmatch.planning.vacancy import vacancy_gaps, within_reach
 from hrmatch.profiles import Item, Profile, Requirement, Step
 
 
@@ -101,6 +101,18 @@ def test_a_branch_counts_a_person_and_an_opening_once(taxonomy, scorer):
     job = Profile("j", requirements=tuple(need(taxonomy, name) for name in both))
     found = market_gaps(Agency(scorer, scorer.pack(cv), [job], lambda _: cv), 2)
     assert [(own.openings, own.people) for own in found.branches if own.label == "welding"] == [(1, 1)]
+
+
+def test_leaving_out_those_beyond_reach_changes_no_relaxation(scorer):
+    left_out = 0
+    for seed in range(25):
+        dice = Dice(scorer, seed)
+        people, gate = [dice.person(f"c{n:02}") for n in range(30)], Judge(scorer).gate(dice.job("j", most=9))
+        pool = scorer.pack(*people)
+        rows = within_reach(gate, pool, pool.rows)
+        assert vacancy_gaps(gate, scorer.pack(*(people[row] for row in rows)), 99) == vacancy_gaps(gate, pool, 99)
+        left_out += len(pool) - len(rows)
+    assert left_out > 100
 
 
 def test_a_lower_level_is_the_mildest_relaxation(taxonomy, scorer):

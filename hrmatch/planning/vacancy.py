@@ -5,12 +5,15 @@ from functools import partial
 from itertools import combinations
 from typing import NamedTuple
 
+import numpy as np
 from msgspec.structs import replace
 
+from hrmatch.planning.kernels import met_prices
 from hrmatch.planning.qualifying import Gate
 from hrmatch.planning.results import Relaxation, VacancyGaps
 from hrmatch.profiles import SENIORITIES, Profile, Requirement, level_name
 from hrmatch.profiles.levels import LADDERS
+from hrmatch.scoring.assignment import scratch_for
 from hrmatch.scoring.pool import Pool
 
 _PAIRED = 12  # how many requirements and terms are also tried two at a time
@@ -21,6 +24,24 @@ _WIDENINGS = (1.5, 2.0)
 class Change(NamedTuple):
     text: str
     apply: Callable[[Profile], Profile]
+
+
+def within_reach(gate: Gate, pool: Pool, rows: np.ndarray) -> np.ndarray:
+    """Of `rows`, all that any two relaxations could let qualify, and usually few others.
+
+    No relaxation changes `role`. For coverage, each requirement is given its best item at any level and length, and
+    the two that fall furthest short are dropped. That needs prices that stay, and a third requirement that counts.
+    """
+    kept, written = np.ones(len(rows), bool), pool.has_text[rows]  # `role` is slow without text
+    kept[written] = gate.fits_role(pool, rows[written])
+    rows = rows[kept]
+    if len(gate.counted) < 3 or gate.judge.scorer.costs.prices.weighting == "additive":
+        return rows
+    unasked = np.full_like(gate.needs.levels, -1)
+    ideal = gate.needs._replace(levels=unasked, months=unasked, shared=np.ones_like(gate.needs.shared))
+    met = met_prices(ideal, gate.haves(pool), rows, scratch_for(ideal, pool.most_items))
+    spare = np.sort(met + 1 - gate.judge.thresholds.coverage * gate.prices, axis=1)
+    return rows[spare.sum(axis=1) - np.minimum(spare[:, :2], 0).sum(axis=1) >= 0]
 
 
 def vacancy_gaps(gate: Gate, pool: Pool, k: int) -> VacancyGaps:

@@ -22,7 +22,7 @@ from hrmatch.workspace.session import CostsName, Day, Session, StrPath, require_
 if TYPE_CHECKING:
     from hrmatch.extraction.linker import Linker
     from hrmatch.planning.catalogue import Course
-    from hrmatch.planning.qualifying import Agency, Gate, Judge, Mapper
+    from hrmatch.planning.qualifying import Agency, Judge, Mapper
 
 _UNSUITABLE = 0.2  # the score below which `assign` places nobody, unless it goes by who qualifies
 _OTHER_VACANCIES = 20
@@ -51,7 +51,7 @@ class Planning(Session):
             if job is not None:
                 gate = qualifying.Judge(scorer).gate(snapshot.profile("job", job))
                 if cv is None:
-                    return vacancy.vacancy_gaps(gate, _everyone(snapshot, gate), k)
+                    return vacancy.vacancy_gaps(gate, _everyone(snapshot, partial(vacancy.within_reach, gate)), k)
                 return pair.pair_gaps(gate, snapshot.profile("cv", cv), k)
             if cv is None:
                 return market.market_gaps(self._agency(snapshot, scorer, _everyone(snapshot)), isco_digits)
@@ -206,17 +206,11 @@ def _can_travel(scorer: Scorer) -> bool:
     return not scorer.weights["category"] or isinstance(scorer.classifier, LinearClassifier)
 
 
-def _everyone(snapshot: Snapshot, gate: "Gate | None" = None) -> Pool:
-    """All CVs in one pool; given a `gate`, without those whose text it bars as another kind of work."""
+def _everyone(snapshot: Snapshot, keep: Callable[[Pool, np.ndarray], np.ndarray] = lambda _, rows: rows) -> Pool:
+    """All CVs in one pool, or the rows that `keep` chooses of each segment."""
     if not snapshot.count("cv"):
         raise InputError("The workspace has no CVs. Import some with `hrmatch add cvs`.")
-    parts = []
-    for segment in snapshot.segments("cv"):
-        kept = segment.live.copy()
-        if gate:
-            written = np.flatnonzero(kept & segment.pool.has_text)
-            kept[written] = gate.fits_role(segment.pool, written)
-        parts.append((segment.pool, np.flatnonzero(kept)))
+    parts = [(segment.pool, keep(segment.pool, np.flatnonzero(segment.live))) for segment in snapshot.segments("cv")]
     return parts[0][0] if len(parts) == 1 and len(parts[0][0]) == len(parts[0][1]) else merge(parts)
 
 

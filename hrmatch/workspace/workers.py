@@ -2,6 +2,7 @@
 
 import datetime
 import os
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, partial
 from pathlib import Path
@@ -118,6 +119,7 @@ def mapped(
     if scheduler and tasks:
         yield from cluster_at(scheduler).mapper(function, taxonomy)(tasks)
     elif in_parallel and workers > 1:
+        warnings.filterwarnings("ignore", "A worker stopped", module=".*loky")  # an idle one, which loky replaces
         try:
             yield from get_reusable_executor(workers, env=_ONE_THREAD).map(function, tasks, chunksize=2)
         except BrokenProcessPool as error:
