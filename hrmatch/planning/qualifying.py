@@ -9,12 +9,13 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from msgspec.structs import replace
 
+from hrmatch.arrays import starts_of
 from hrmatch.planning.kernels import met_prices
 from hrmatch.planning.pruning import hopeful_rows
 from hrmatch.planning.results import Verdict
 from hrmatch.profiles import UNLINKED, Profile, Requirement
 from hrmatch.progress import Progress
-from hrmatch.scoring.assignment import Haves, scratch_for
+from hrmatch.scoring.assignment import Haves, Needs, scratch_for
 from hrmatch.scoring.costs import Deletion
 from hrmatch.scoring.pool import Pool
 from hrmatch.scoring.prices import PriceList
@@ -100,9 +101,29 @@ class Gate:
     def haves(self, pool: Pool) -> Haves:
         return self.judge.haves(self._required, pool)
 
-    def met(self, pool: Pool, rows: np.ndarray) -> np.ndarray:
-        """Row x requirement: how much of its price is met."""
-        return met_prices(self.needs, self.haves(pool), rows, scratch_for(self.needs, pool.most_items))
+    @cached_property
+    def _priced(self) -> tuple[Needs, np.ndarray]:
+        """The needs without those that do not count, and for each near concept, and -1, whether it still matters."""
+        needs, numbers = self.needs, np.full(len(self.prices), -1)
+        numbers[self.counted] = np.arange(len(self.counted))
+        kept = numbers[needs.near_needs] >= 0
+        starts = starts_of(kept)[needs.near_starts]
+        by_need = {
+            name: getattr(needs, name)[self.counted] for name in ("prices", "levels", "months", "facets", "shared")
+        }
+        edges = {"near_needs": numbers[needs.near_needs[kept]], "near_similarities": needs.near_similarities[kept]}
+        return needs._replace(near_starts=starts, **by_need, **edges), np.append(np.diff(starts) > 0, False)
+
+    def met(self, pool: Pool, rows: np.ndarray, ideal: bool = False) -> np.ndarray:
+        """Row x requirement: how much of its price is met; if `ideal`, by its best item at any level and length."""
+        (needs, matters), haves = self._priced, self.haves(pool)
+        if ideal:
+            unasked = np.full_like(needs.levels, -1)
+            needs = needs._replace(levels=unasked, months=unasked, shared=np.ones_like(needs.shared))
+        haves = haves._replace(near=np.where(matters[haves.near], haves.near, -1))
+        met = np.zeros((len(rows), len(self.prices)), np.int64)
+        met[:, self.counted] = met_prices(needs, haves, rows, scratch_for(needs, pool.most_items))
+        return met
 
     def fits_role(self, pool: Pool, rows: np.ndarray) -> np.ndarray:
         """Always true under a cost model that gives `role` no weight."""

@@ -1,6 +1,8 @@
 """One vacancy: the smallest relaxations that bring more candidates."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import combinations
 from typing import NamedTuple
@@ -8,15 +10,14 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from hrmatch.planning.kernels import met_prices
 from hrmatch.planning.qualifying import Gate
 from hrmatch.planning.results import Relaxation, VacancyGaps
 from hrmatch.profiles import SENIORITIES, Profile, Requirement, level_name
 from hrmatch.profiles.levels import LADDERS
-from hrmatch.scoring.assignment import scratch_for
 from hrmatch.scoring.pool import Pool
 
 _PAIRED = 12  # how many requirements and terms are also tried two at a time
+_ROWS_A_THREAD = 2000
 _RAISES = (1.05, 1.1, 1.2)
 _WIDENINGS = (1.5, 2.0)
 
@@ -37,10 +38,7 @@ def within_reach(gate: Gate, pool: Pool, rows: np.ndarray) -> np.ndarray:
     rows = rows[kept]
     if len(gate.counted) < 3 or gate.judge.scorer.costs.prices.weighting == "additive":
         return rows
-    unasked = np.full_like(gate.needs.levels, -1)
-    ideal = gate.needs._replace(levels=unasked, months=unasked, shared=np.ones_like(gate.needs.shared))
-    met = met_prices(ideal, gate.haves(pool), rows, scratch_for(ideal, pool.most_items))
-    spare = np.sort(met + 1 - gate.judge.thresholds.coverage * gate.prices, axis=1)
+    spare = np.sort(gate.met(pool, rows, ideal=True) + 1 - gate.judge.thresholds.coverage * gate.prices, axis=1)
     return rows[spare.sum(axis=1) - np.minimum(spare[:, :2], 0).sum(axis=1) >= 0]
 
 
@@ -48,7 +46,7 @@ def vacancy_gaps(gate: Gate, pool: Pool, k: int) -> VacancyGaps:
     """A change is listed only if it brings more people than every milder one does."""
     now = set(gate.qualified(pool).tolist())
 
-    def qualified(*changes: Change) -> set[int]:
+    def qualified(changes: Sequence[Change]) -> set[int]:
         job = gate.job
         for change in changes:
             job = change.apply(job)
@@ -56,10 +54,17 @@ def vacancy_gaps(gate: Gate, pool: Pool, k: int) -> VacancyGaps:
         relaxed.role_offer = gate.offer
         return set(relaxed.qualified(pool).tolist())
 
+    def each(tries: Sequence[Sequence[Change]]) -> Iterator[set[int]]:
+        """Aligning releases the interpreter's lock, so a large pool gains from threads."""
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, 1 + len(pool) // _ROWS_A_THREAD, 8)) as threads:
+            yield from threads.map(qualified, tries)
+
     found: list[tuple[Sequence[Change], set[int]]] = []
     utmost: list[tuple[Change, set[int]]] = []
-    for ladder in filter(None, _ladders(gate)):
-        outcomes = [(change, qualified(change)) for change in ladder]
+    ladders = list(filter(None, _ladders(gate)))
+    singly = iter(list(each([[change] for ladder in ladders for change in ladder])))
+    for ladder in ladders:
+        outcomes = [(change, next(singly)) for change in ladder]
         most = len(now)
         for change, people in outcomes:
             if len(people) > most:
@@ -67,8 +72,9 @@ def vacancy_gaps(gate: Gate, pool: Pool, k: int) -> VacancyGaps:
                 found.append(([change], people))
         utmost.append(max(outcomes, key=lambda outcome: len(outcome[1])) if most > len(now) else outcomes[-1])
     utmost.sort(key=lambda outcome: -len(outcome[1]))
-    for (first, by_first), (second, by_second) in combinations(utmost[:_PAIRED], 2):
-        people = qualified(first, second)
+    pairs = list(combinations(utmost[:_PAIRED], 2))
+    jointly = each([(first, second) for (first, _), (second, _) in pairs])
+    for ((first, by_first), (second, by_second)), people in zip(pairs, jointly, strict=True):
         if people - by_first - by_second - now and len(people) > max(len(by_first), len(by_second), len(now)):
             found.append(([first, second], people))
     found.sort(key=lambda entry: (len(entry[0]), -len(entry[1])))

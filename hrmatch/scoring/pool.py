@@ -193,7 +193,8 @@ def merge(parts: Sequence[tuple[Pool, np.ndarray]]) -> Pool:
         arrays[f"{table}_starts"] = starts
         sources = [(pool, own) for (pool, _), (own, _) in zip(parts, taken, strict=True)]
         for column in columns:
-            arrays[column] = np.concatenate([pool.tables[column][own] for pool, own in sources])[places]
+            joined = np.concatenate([pool.tables[column].take(own, axis=0) for pool, own in sources])
+            arrays[column] = joined.take(places, axis=0)
         if table == "item":
             keys = np.concatenate([pool.keys[pool.items["slot"][own]] for pool, own in sources])[places]
             arrays["keys"], arrays["items"]["slot"] = np.unique(keys, return_inverse=True)
