@@ -217,6 +217,7 @@ def _everyone(snapshot: Snapshot, keep: Callable[[Pool, np.ndarray], np.ndarray]
 def _prerequisite(name: str, linker: "Linker") -> Item:
     from hrmatch.extraction.structured import resolve
 
-    resolved = [resolve(name, facet, linker) for facet in FACETS]
+    named = [facet for facet in FACETS if linker.taxonomy.find(name, facet) is not None]  # spares mending its spelling
+    resolved = [resolve(name, facet, linker) for facet in named or FACETS]
     link, level = next((own for own in resolved if not own[0].concept.startswith(UNLINKED)), resolved[0])
     return Item(link.facet, link.concept, link.label, level)
