@@ -102,6 +102,11 @@ def test_months_count_overlaps_once_and_fix_the_present(cv, text, months):
     assert cv(text)["baker"].months == months
 
 
+def test_a_rate_of_credit_for_training_is_not_the_experience_asked(job):
+    text = "Baker\nThree years of experience as a baker.\nSix months of experience count for each year of school."
+    assert job(text)["baker"].steps[0].months == 36
+
+
 def test_a_skill_takes_the_dates_of_the_role_that_shows_it(cv):
     item = cv("Experience\nAccountant, Jan 2015 - Dec 2016\n- Reconciled bank statements every week")[
         "bank reconciliation"

@@ -44,6 +44,7 @@ def of_role(title: str, occupations: Sequence[Link], about: Sequence[Clause], li
     asked = [
         months
         for clause in about
+        if not cue("exchange").search(clause.text)
         for months, (start, _) in durations(clause.text)[:1]
         if cue("experience").search(clause.text) and priority_at(clause.text, start, clause.priority) == "required"
     ]
