@@ -57,7 +57,7 @@ class Learner:
         asked[asked.argmax()] *= self._additive  # otherwise only ratios count, and the commonest facet is the unit
         yield from (Dial(insertions[facet], 0.6, 1) for facet in np.flatnonzero(asked))
         yield from (Dial(insertions[at], 0.3, 2) for at in _commonest(jobs, insertions, _FEWEST_JOBS))
-        effect = _DELETION_EFFECT * len(edits.need_jobs) / len(edits.lightest)
+        effect = _DELETION_EFFECT * max(len(edits.need_jobs) / len(edits.lightest), 1)
         facets = self._taxonomy.arrays["facets"]
         for facet, key in enumerate(deletions[:5]):
             if spread := (edits.unused @ (facets == facet)).std():
@@ -89,10 +89,8 @@ class Learner:
             panel = self._panel(dials)
         starts = [setting]
         if rewarding := bool(panel.values(setting)[panel.lines["deletion"]].min() < 0):
-            panel, is_reward = (
-                self._panel([*dials, Dial(CAP, 0.7, 0)]),
-                np.array([d.key[0] == "deletion" for d in dials], bool) & (setting < 0),
-            )
+            panel = self._panel([*dials, Dial(CAP, 0.7, 0)])
+            is_reward = np.array([dial.key[0] == "deletion" for dial in dials], bool) & (setting < 0)
             starts = [np.append(np.where(is_reward, share * setting, setting), 0) for share in (1, 0.25)]
         weighting: str = self._start.prices.weighting
         fits = (self._fit(panel, trials, own, weighting == "additive", rewarding)[1] for own in starts)

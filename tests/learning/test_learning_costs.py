@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import spearmanr
 
-from hrmatch import InputError, NotFoundError, load_costs
+from hrmatch import InputError, NotFoundError, Workspace, load_costs
 from hrmatch.learning.dials import Dial, Panel
 from hrmatch.learning.feedback import Choice, Grade, Pair
 from hrmatch.learning.label_files import read_verdicts
@@ -234,3 +234,27 @@ def test_a_shortlists_own_rank_and_score_are_not_taken_for_verdicts(demo, tmp_pa
 def test_a_bad_label_is_named_by_its_row(demo, tmp_path, text, message):
     with pytest.raises((InputError, NotFoundError), match=message):
         read(demo, tmp_path, text)
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("costs", ["default", "overlap", DEFAULT.changed(employer={"concepts": 0, "lexical": 0})])
+@pytest.mark.parametrize(
+    "labels",
+    [
+        {"j": {"a": 1}},
+        {"j": {"a": 2, "b": 2}, "vague": {"a": 2}},
+        {"vague": {"a": 3, "b": 0}, "blank": {"a": 0, "b": 3}},
+        {"j": {"a": 3, "b": 0}, "vague": {"a": 3, "b": 0}},
+        [{"job": "j", "cv": "a", "response": "yes"}, {"job": "j", "cv": "b", "response": "no"}],
+    ],
+)
+def test_labels_that_can_teach_nothing_change_no_order(tmp_path, costs, labels):
+    with Workspace(tmp_path / "few", encoder="none") as few:
+        few.add("cvs", {"id": "a", "skills": ["Java", "SQL"]}, {"id": "b", "skills": ["baking"]})
+        few.add(
+            "jobs", {"id": "j", "skills": ["Java"]}, *({"id": id, "text": "Apply now"} for id in ("vague", "blank"))
+        )
+        learned = few.costs_learn(labels, costs=costs)
+        assert not learned.better
+        assert [m.cv for m in few.top(job="j", costs=learned.costs)] == ["a", "b"]
+        assert len(few.costs_suggest(labels, costs=costs, k=2)) == 2
