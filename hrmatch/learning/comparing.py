@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from msgspec import Struct
 
-from hrmatch.learning.feedback import Grade, Verdict
+from hrmatch.learning.feedback import SIDES, Grade, Verdict, pairs_of
 from hrmatch.learning.mismatch import Sample
 from hrmatch.learning.validation import agreement
 from hrmatch.profiles import Profile
@@ -131,7 +131,7 @@ def quality(snapshot: Snapshot, scorers: Sequence[Scorer], verdicts: Sequence[Ve
     """Of the whole score: nDCG@10 over each job's graded CVs, and the share of comparisons ordered as labelled."""
     from hrmatch.evaluation.statistics import estimate, ranking_metrics
 
-    sample = Sample(scorers[0], snapshot, sorted({pair for verdict in verdicts for pair in verdict.pairs}))
+    sample = Sample(scorers[0], snapshot, sorted(pairs_of(verdicts)))
     graded: dict[tuple[str, str], list[Grade]] = defaultdict(list)
     for verdict in sorted(v for v in verdicts if isinstance(v, Grade) and v.side == "employer"):
         graded[verdict.pair.job, verdict.scale].append(verdict)
@@ -146,7 +146,7 @@ def quality(snapshot: Snapshot, scorers: Sequence[Scorer], verdicts: Sequence[Ve
             if len({grade.grade for grade in own}) > 1
         )
         found["nDCG@10"].append([own["nDCG@10"] or 0 for own in gains])
-        for side in ("employer", "applicant"):
+        for side in SIDES:
             shares = agreement([verdict for verdict in verdicts if verdict.side == side], sample.places, -scores)
             found[f"agreement with {side}s"].append(list(shares.values()))
     for metric, (old, new) in found.items():

@@ -1,9 +1,11 @@
 """What there is to learn from: grades and choices, by employers or by applicants."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from hrmatch.scoring.terms import Side
+
+SIDES: tuple[Side, ...] = get_args(Side)
 
 
 class Pair(NamedTuple):
@@ -40,6 +42,10 @@ class Choice(NamedTuple):
 
 
 Verdict = Grade | Choice
+
+
+def pairs_of(verdicts: Iterable[Verdict]) -> set[Pair]:
+    return {pair for verdict in verdicts for pair in verdict.pairs}
 
 
 def choices_of(side: Side, ranking: Iterable[tuple[int, Pair]]) -> Iterator[Choice]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+from hrmatch.learning.feedback import SIDES
 from hrmatch.scoring.costs import Costs
 from hrmatch.scoring.costs_text import Key, parameters_of
 from hrmatch.scoring.prices import costs_by_concept
@@ -37,7 +38,7 @@ def findings(start: Costs, costs: Costs, sureness: Mapping[Key, float], taxonomy
     if costs.prices.weighting != start.prices.weighting:
         verb = "adds a requirement's weight to" if costs.prices.weighting == "additive" else "multiplies a weight by"
         yield f"{verb} its insertion cost"
-    for side in ("employer", "applicant"):
+    for side in SIDES:
         was, now = before[side, "beta"], after[side, "beta"]
         if was != now:
             yield f"sets the {side}'s β from {was:g} to {now:g}, so that an even chance of acceptance scores about 0.5"

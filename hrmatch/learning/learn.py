@@ -6,7 +6,7 @@ import numpy as np
 from msgspec import Struct, structs
 
 from hrmatch.errors import InputError
-from hrmatch.learning.feedback import Grade, Verdict
+from hrmatch.learning.feedback import SIDES, Grade, Verdict, pairs_of
 from hrmatch.learning.findings import findings
 from hrmatch.learning.fitting import Fitted, Learner, calibrated_beta, changes_of
 from hrmatch.learning.mismatch import Mismatch, Sample
@@ -15,10 +15,7 @@ from hrmatch.progress import Progress
 from hrmatch.scoring.costs import Costs
 from hrmatch.scoring.costs_text import Key, with_values
 from hrmatch.scoring.scorer import Scorer
-from hrmatch.scoring.terms import Side
 from hrmatch.store.snapshot import Corpus
-
-SIDES: tuple[Side, ...] = ("employer", "applicant")
 
 
 class Learned(Struct, frozen=True):
@@ -34,7 +31,7 @@ class Learned(Struct, frozen=True):
 
 def sample_of(scorer: Scorer, corpus: Corpus, verdicts: Sequence[Verdict]) -> tuple[Sample, list[Verdict]]:
     """The verdicts' pairs, and the verdicts that no hard constraint explains, in an order of their own."""
-    sample = Sample(scorer, corpus, sorted({pair for verdict in verdicts for pair in verdict.pairs}))
+    sample = Sample(scorer, corpus, sorted(pairs_of(verdicts)))
     excluded = sample.excluded()
     usable = [verdict for verdict in verdicts if not any(excluded[sample.places[pair]] for pair in verdict.pairs)]
     return sample, sorted(usable, key=lambda verdict: (isinstance(verdict, Grade), verdict))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hrmatch.learning.feedback import Pair, Verdict
+from hrmatch.learning.feedback import Pair, Verdict, pairs_of
 from hrmatch.learning.fitting import Learner
 from hrmatch.learning.mismatch import Mismatch, Sample
 from hrmatch.scoring.scorer import Scorer
@@ -24,7 +24,7 @@ def suggest(
     The jobs, and each job's pairs, come in random order.
     """
     verdicts = [verdict for verdict in verdicts if verdict.side == "employer"]
-    labelled = {pair for verdict in verdicts for pair in verdict.pairs}
+    labelled = pairs_of(verdicts)
     if not set(candidates) - labelled:
         return []
     sample = Sample(scorer, corpus, sorted({*labelled, *candidates}))

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 from msgspec import Struct
 
-from hrmatch.learning.feedback import Choice, Grade, Pair, Verdict
+from hrmatch.learning.feedback import Choice, Grade, Pair, Verdict, pairs_of
 from hrmatch.learning.fitting import Learner
 from hrmatch.learning.mismatch import Sample
 from hrmatch.progress import Progress
@@ -43,12 +43,12 @@ def validate(
         held = [verdict for verdict in verdicts if folds[decider_of(verdict)] == fold]
         costs = learner.fit([verdict for verdict in verdicts if folds[decider_of(verdict)] != fold]).costs
         among = np.zeros(len(sample.pairs), bool)
-        among[[sample.places[pair] for verdict in held for pair in verdict.pairs]] = True
+        among[[sample.places[pair] for pair in pairs_of(held)]] = True
         both = (agreement(held, sample.places, own) for own in (start, sample.mismatches(costs, side, among)))
         found += zip(*(own.values() for own in both), strict=True)
         if progress:
             progress(f"Validating the {side}'s side", fold + 1, _FOLDS)
-    labels = len({pair for verdict in verdicts for pair in verdict.pairs})
+    labels = len(pairs_of(verdicts))
     if len(found) < 2:
         return Validation(side, labels, len(found), None, None, None, False)
     before, after = np.transpose(found)

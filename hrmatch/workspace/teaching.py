@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct, structs
 
 from hrmatch.errors import InputError
-from hrmatch.learning.feedback import Grade, Pair, Verdict
+from hrmatch.learning.feedback import SIDES, Grade, Pair, Verdict
 from hrmatch.scoring.costs import Costs
 from hrmatch.scoring.terms import Side
 from hrmatch.search.top_cvs import top_cvs
@@ -43,7 +43,7 @@ class Suggested(Struct, frozen=True):
 class Teaching(Tuning):
     def label(self, *, job: str, cv: str, accept: bool, side: Side = "employer", reason: str = "") -> Label:
         """Keep a verdict on a pair for learning, and log it. With a `reason` it is logged as an override."""
-        if side not in ("employer", "applicant"):
+        if side not in SIDES:
             raise InputError(f"{side!r} is no side. Choose employer or applicant.")
         if len(reason) > _LONGEST_REASON:
             raise InputError(f"The reason has {len(reason)} characters. Keep it to {_LONGEST_REASON}.")
